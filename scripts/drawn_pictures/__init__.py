@@ -1,0 +1,1 @@
+"""Seeded, captioned training pictures that look nothing like COCO photos."""
