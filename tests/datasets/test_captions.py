@@ -106,7 +106,7 @@ def test_splits(read, folder):
 
 def test_levels_and_labels(read):
     row = {"file_name": "dog.jpg", "text": "An animal.", "level": 1, "model_labelled": True}
-    table = "file_name,text,level,model_labelled\ndog.jpg,An animal.,1.0,TRUE\ndog.jpg,A dog.,,\n"
+    table = "file_name,text,level,model_labelled\ndog.jpg,An animal.,1.0,TRUE\ndog.jpg,A dog.,NA,\n"
     assert read(row)[0].captions == (Reference("An animal.", 1, True),)
     assert read(table)[0].captions == (Reference("An animal.", 1, True), Reference("A dog."))
 
@@ -156,6 +156,7 @@ def test_all_faults_come_in_one_message(read):
         ("file_name,text,level\ndog.jpg,A dog.,6\n", "level is '6'"),
         ("file_name,text,model_labelled\ndog.jpg,A dog.,maybe\n", "not true or false"),
         ("dog.jpg#0\tA dog.\ndog.jpg#1\nA pup.\n", "line 2: no caption; line 3: expected"),
+        ("dog.jpg#0\tA dog.\tchecked\n", "line 1: a further column"),
         ({"file_name": "dog.jpg", "text": 7}, "caption is 7, not text"),
         (json.dumps(COCO)[:-5], "not valid JSON"),
         (COCO | {"annotations": [{"image_id": 9, "bbox": []}]}, "not a COCO captions file"),

@@ -81,6 +81,9 @@ def test_a_small_table_is_on_the_standard_scale_unless_told(read):
         ("word,valence,arousal\ncat,5,4\n", "'word', 'valence', 'arousal'"),
         ("cat,5,5\ndog,4,5\n", "unnamed columns"),
         ("1,5\n2,4\n", "no column of words"),
+        ("word,rating\n1,5\n2,4\n", "no column of words"),
+        ("cat,#DIV/0!\ndog,5\n", "line 1: the rating '#DIV/0!'"),
+        ("cat,about 6\ndog,5\n", "line 1: the rating 'about 6'"),
     ],
     ids=lambda value: value[-20:],
 )

@@ -34,5 +34,7 @@ def _entries(
             with problems.at(f"line {number}"):
                 if not (match := pattern.fullmatch(line)):
                     raise MalformedRowError(f"expected {example}")
+                if "\t" in (match["text"] or "").strip():
+                    raise MalformedRowError("a further column after the caption")
                 entries.append(Entry(match["name"], (Reference(as_caption(match["text"])),)))
     return entries

@@ -21,6 +21,7 @@ from tellwise.tables import column_key, numbered_lines, parse_table
 _NAME_FIELDS = ("file_name", "filename", "image", "image_name", "image_path", "file", "path")
 _TEXT_FIELDS = ("text", "caption", "captions")
 _LEVELS = {f"{level}{end}": level for level in range(1, 6) for end in ("", ".0", ",0")}
+_NO_LEVEL = ("", "na", "n/a", "nan")
 _FLAGS = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0", ""), False)
 _LIST_CELL = re.compile(r"""\[\s*(["'].*["'],?\s*)?\]""", re.DOTALL)
 
@@ -97,7 +98,7 @@ def _entry(fields: Iterable[tuple[str, object]]) -> Entry:
         "" if record.get(name) is None else str(record[name]).strip().lower()
         for name in ("level", "model_labelled")
     )
-    if level and level not in _LEVELS:
+    if level not in _LEVELS and level not in _NO_LEVEL:
         raise wrong_field("level", record["level"], "a whole number from 1 to 5")
     if flag not in _FLAGS:
         raise wrong_field("model_labelled", record["model_labelled"], "true or false")

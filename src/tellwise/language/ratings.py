@@ -18,6 +18,7 @@ _MRC_SCALE = (100.0, 700.0)
 _LARGE_TABLE = 200
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\u2013", "\u2014", "."}
+_BAD_RATING = re.compile(r"^#\w|^[+-]?inf$|\s\d+([.,]\d+)?$", re.IGNORECASE)
 _SENSE = re.compile(r"(.+?) ?\(.*\)")
 _WORD_COLUMNS = ("word", "words", "lemma", "term", "token", "item", "text")
 # Best first. Each is matched against a whole column key.
@@ -112,7 +113,10 @@ def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
     # A title such as "Ratings, 2019" looks rated, so a header that names the words is sought lower.
     headers = [i for i, row in enumerate(rows[: first_rated + 10]) if _could_be_header(row)]
     naming_words = [i for i in headers if {*map(column_key, rows[i].cells)} & {*_WORD_COLUMNS}]
-    above_ratings = [i for i in headers if i < first_rated]
+    # Otherwise "cat,about 6" or "cat,#DIV/0!" would pass for a header, and go unreported.
+    above_ratings = [
+        i for i in headers if i < first_rated and not any(map(_BAD_RATING.search, rows[i].cells))
+    ]
     if not naming_words and not above_ratings:
         untitled = list(dropwhile(lambda row: len(row.cells) == 1, rows))
         return [], untitled if first_rated < len(rows) else []
@@ -130,11 +134,11 @@ def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
 
 def _word_column(path: Path, names: list[str], rows: list[Row], textual: list[int]) -> int:
     keys = [column_key(name) for name in names]
-    named = [keys.index(key) for key in _WORD_COLUMNS if key in keys]
     filled = [column for column in textual if any(row.cell(column) for row in rows)]
-    if not named and not filled:
+    named = [keys.index(key) for key in _WORD_COLUMNS if key in keys and keys.index(key) in filled]
+    if not filled:
         raise DataError(f"{path} has no column of words")
-    return min(named, key=lambda column: column not in textual) if named else filled[0]
+    return (named or filled)[0]
 
 
 def _rating_column(path: Path, names: list[str], numeric: list[int]) -> int:
