@@ -31,12 +31,13 @@ def read_captions(
     split: str | None = None,
     *,
     default_split: str | None = None,
+    need_files: bool = True,
 ) -> list[Photo]:
     """The captioned photos of a dataset, in file order.
 
     `captions` is a caption file, or a folder with a metadata file or sidecars. Each of `captions`
     and `images` defaults to the other's folder. `default_split` stands in for `split` only where
-    the file has several splits.
+    the file has several splits. Without `need_files`, the photos need not exist.
     """
     source = captions or images
     if source is None:
@@ -55,7 +56,7 @@ def read_captions(
         entries = _in_split(entries, source, split, default_split)
     photos = _merge(entries, images, problems)
     captioned = [photo for photo in photos if photo.captions]
-    for photo in captioned:
+    for photo in captioned if need_files else ():
         if not os.path.isfile(photo.path):  # Path.is_file raises on a name that is too long.
             problems.missing_photo(str(photo.path))
     problems.raise_any()

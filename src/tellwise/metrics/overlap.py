@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from itertools import islice
 
 import numpy as np
@@ -23,6 +24,13 @@ _ORDERS = 4
 _TINY, _SMALL = 1e-15, 1e-9
 
 
+def require_scorers() -> None:
+    try:
+        import_module("pycocoevalcap.cider.cider")
+    except ImportError:
+        raise ModelError('scoring captions needs pycocoevalcap: pip install ".[eval]"') from None
+
+
 def overlap_scores(
     captions: Sequence[str], references: Sequence[Sequence[str]], *, meteor: bool = True
 ) -> dict[str, Measure]:
@@ -32,11 +40,9 @@ def overlap_scores(
     slightly from the standard figures.
     """
     check_paired(captions, references=references)
-    try:
-        from pycocoevalcap.cider.cider import Cider
-        from pycocoevalcap.rouge.rouge import Rouge
-    except ImportError:
-        raise ModelError('scoring captions needs pycocoevalcap: pip install ".[eval]"') from None
+    require_scorers()
+    from pycocoevalcap.cider.cider import Cider
+    from pycocoevalcap.rouge.rouge import Rouge
 
     texts = [*captions, *(text for own in references for text in own)]
     if (tokenized := ptb_tokens(texts)) is None:

@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/installed
+	$(BIN)/tellwise caption examples/cat.jpg --words 10-14 --imageability high
+	$(BIN)/tellwise grid examples/cat.jpg
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict src
+	$(BIN)/lint-imports
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -e .
+	touch $@
+
+# The tests run against one known PyTorch; users may have any that pyproject.toml allows.
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install --quiet torch==2.13.0 -e ".[dev]"
+	touch $@

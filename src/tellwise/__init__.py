@@ -1,0 +1,52 @@
+"""Image captions at the length and imageability that you ask for.
+
+The names in `__all__` are the public interface. Every submodule is private and may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from tellwise.errors import (
+    DataError,
+    ImageError,
+    ModelError,
+    RequestError,
+    TellwiseError,
+    UnmetLimitWarning,
+)
+from tellwise.results import Caption, Cell, Grid, Score, WordScore
+
+if TYPE_CHECKING:
+    from tellwise.captioner import Captioner
+    from tellwise.language.scoring import imageability, score
+
+__version__ = "0.1.0"
+__all__ = [
+    "Caption",
+    "Captioner",
+    "Cell",
+    "DataError",
+    "Grid",
+    "ImageError",
+    "ModelError",
+    "RequestError",
+    "Score",
+    "TellwiseError",
+    "UnmetLimitWarning",
+    "WordScore",
+    "imageability",
+    "score",
+]
+
+# Imported on first use, which keeps `tellwise --help` quick.
+_HOMES = {"Captioner": "captioner", "imageability": "language.scoring", "score": "language.scoring"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

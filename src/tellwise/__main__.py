@@ -1,0 +1,3 @@
+from tellwise.cli import main
+
+main()

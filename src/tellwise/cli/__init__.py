@@ -1,0 +1,46 @@
+"""Private. The command line, which only translates. Commands import what they need when run."""
+
+import io
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from tellwise import __version__
+from tellwise.cli import captions, evaluate, score, train
+from tellwise.cli.output import WRONG_CALL, complain
+from tellwise.errors import RequestError, TellwiseError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (captions.caption, captions.grid, score.score, evaluate.evaluate, captions.download):
+    app.command()(command)
+app.add_typer(train.app, name="train")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"tellwise {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Describe images the way you ask: at a chosen length, from abstract to vivid."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    logger = logging.getLogger("tellwise")
+    logger.handlers, logger.propagate = [logging.StreamHandler()], False
+    logger.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="tellwise")
+    except (TellwiseError, OSError) as error:
+        complain(f"error: {error}")
+        sys.exit(WRONG_CALL if isinstance(error, RequestError) else 1)

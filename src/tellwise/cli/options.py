@@ -1,0 +1,82 @@
+"""The options that several commands share."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+from typer import Argument, Context, Option
+
+from tellwise.errors import RequestError
+from tellwise.request import PRESETS, Style
+
+
+def _style(text: str, metavar: str | None = None) -> Any:
+    return Option(help=text, metavar=metavar, rich_help_panel="Style", show_default=False)
+
+
+Words = Annotated[str | None, _style("A count or a range of words, from 4 to 30.", "N|LO-HI")]
+MaxChars = Annotated[int | None, _style("At most this many characters.", "N")]
+Imageability = Annotated[
+    str | None, _style("1 (abstract) to 5 (vivid), low, mid or high.", "LEVEL")
+]
+Preset = Annotated[str | None, _style(f"{', '.join(PRESETS)}; other options override it.", "NAME")]
+Neutral = Annotated[bool | None, _style("Do not guess anyone's gender.")]
+Subject = Annotated[str | None, _style("What to call the main subject.", "TEXT")]
+Avoid = Annotated[list[str] | None, _style("Words not to use.", "WORD,...")]
+Prefix = Annotated[str | None, _style("Text to put first; it counts toward the limits.", "TEXT")]
+Suffix = Annotated[str | None, _style("Text to put last; it counts toward the limits.", "TEXT")]
+
+Images = Annotated[list[str], Argument(metavar="IMAGE...", help="Image files.")]
+Json = Annotated[bool, Option("--json", help="Print one line of JSON an input.")]
+Model = Annotated[
+    str | None, Option(metavar="FOLDER", help="From `tellwise train`, or `base` for no adapter.")
+]
+Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N, mps or torch-cpu.")]
+LexiconFile = Annotated[
+    Path | None,
+    Option("--lexicon", exists=True, dir_okay=False, help="People's word ratings, used first."),
+]
+LexiconScale = Annotated[
+    str | None, Option(metavar="LO-HI", help="The scale of those ratings, if it is not clear.")
+]
+
+Captions = Annotated[
+    Path | None,
+    Option(exists=True, help="COCO or Karpathy JSON, a Flickr token file, JSON Lines or CSV."),
+]
+ImageFolder = Annotated[
+    Path | None,
+    Option(
+        "--images",
+        exists=True,
+        file_okay=False,
+        help="The photos; alone, a folder with .txt sidecars or a metadata file.",
+    ),
+]
+Split = Annotated[str | None, Option(metavar="NAME", help="Which split, if the file has several.")]
+Limit = Annotated[int | None, Option(min=1, metavar="PHOTOS", help="Use only the first photos.")]
+
+
+def style_of(context: Context) -> Style:
+    """Those of the running command's options that make up a request."""
+    names = Style.__annotations__.keys() & context.params.keys()
+    return cast(Style, {name: context.params[name] for name in names})
+
+
+def ratings_of(file: Path | None, scale: str | None) -> dict[str, float]:
+    from tellwise.language.ratings import read_ratings
+
+    if file is None:
+        if scale:
+            raise RequestError("--lexicon-scale needs --lexicon")
+        return {}
+    if scale is None:
+        return read_ratings(file)
+    if not (limits := re.fullmatch(r"(-?\d+(?:\.\d+)?)-(\d+(?:\.\d+)?)", scale.strip())):
+        raise RequestError(f"--lexicon-scale must look like 1-7, not {scale!r}")
+    return read_ratings(file, (float(limits[1]), float(limits[2])))
+
+
+def require_dataset(captions: Path | None, images: Path | None) -> None:
+    if not (captions or images):
+        raise RequestError("give --captions, --images or both")

@@ -1,0 +1,86 @@
+"""What the engine needs from a back end, and the choice of one."""
+
+import importlib.util
+import platform
+import re
+import shutil
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from tellwise.engine.adapter import Adapter
+from tellwise.engine.base import BaseModel, Floats, Ints, Pixels
+from tellwise.errors import ModelError, RequestError
+
+HIDDEN = -1e4
+"""The attention bias of a token that may not be seen."""
+
+Memory = Any
+"""Keys and values, [layers, 2, groups, key heads, tokens, head width], in the back end's arrays."""
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """New tokens for the decoder. The tokens of a group share one memory."""
+
+    embeddings: Floats  # [groups, tokens, width]
+    positions: Ints  # [groups, tokens]
+    controls: Floats  # [groups, tokens, controls.WIDTH]
+    bias: Floats  # [groups, tokens, remembered + tokens], added to the attention scores
+
+
+class Backend(Protocol):
+    """Runs the decoder."""
+
+    description: str
+
+    def zeros(self, shape: tuple[int, ...]) -> Memory: ...
+
+    def decode(self, tokens: Tokens, memory: Memory) -> tuple[Floats, Memory]:
+        """The new tokens' final states, [groups, tokens, width], and their keys and values."""
+
+    def logits(self, states: Floats) -> Floats:
+        """[rows, width] to [rows, vocabulary]."""
+
+
+def choose_device(device: str) -> str:
+    """Check a device's name, and settle "auto"."""
+    device = device.strip().lower()
+    if not re.fullmatch(r"auto|cpu|torch-cpu|mps|cuda(:\d+)?", device):
+        raise RequestError(
+            f"unknown device {device!r}; use auto, cpu, cuda, cuda:N, mps or torch-cpu"
+        )
+    has_torch = importlib.util.find_spec("torch") is not None
+    if device not in ("auto", "cpu") and not has_torch:
+        raise ModelError(f"device {device} needs PyTorch; install it, or use --device cpu")
+    if device != "auto":
+        return device
+    # Importing torch takes seconds, so ask it only where there may be a GPU.
+    has_apple_gpu = sys.platform == "darwin" and platform.machine() == "arm64"
+    if has_torch and (has_apple_gpu or shutil.which("nvidia-smi")):
+        from tellwise.engine.torch_backend.runtime import best_gpu
+
+        return best_gpu() or "cpu"
+    return "cpu"
+
+
+def open_backend(base: BaseModel, adapter: Adapter, device: str) -> Backend:
+    if device == "cpu":
+        from tellwise.engine.openvino_backend.runtime import OpenVinoBackend
+
+        return OpenVinoBackend(base, adapter)
+    from tellwise.engine.torch_backend.runtime import TorchBackend
+
+    return TorchBackend(base, adapter, device)
+
+
+def open_encoder(base: BaseModel, device: str) -> Callable[[Pixels], Floats]:
+    """One tile to image tokens, [tokens, width]."""
+    if device == "cpu":
+        from tellwise.engine.openvino_backend.runtime import openvino_encoder
+
+        return openvino_encoder(base)
+    from tellwise.engine.torch_backend.runtime import torch_encoder
+
+    return torch_encoder(base, device)

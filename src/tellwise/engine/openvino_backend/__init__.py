@@ -1,0 +1,7 @@
+"""The CPU back end. Import OpenVINO through this package only, so that its telemetry stays off."""
+
+import sys
+
+# OpenVINO reports usage on import unless this module is missing. Hiding it affects this process
+# alone, where the documented opt-out would rewrite the user's settings.
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]

@@ -1,0 +1,83 @@
+"""The image encoder as an OpenVINO graph, in floats or with int8 projections."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import openvino as ov
+import openvino.opset13 as ops
+
+from tellwise.engine.base import VISION, BaseModel, Floats
+from tellwise.engine.openvino_backend.nodes import (
+    Node,
+    floats,
+    int8_rows,
+    project,
+    project_bytes,
+    reshape,
+)
+
+_SMOOTHING = 0.6
+
+
+def build_encoder(base: BaseModel, ranges: Mapping[str, Floats]) -> ov.Model:
+    """Pixels [side, side, 3] to image tokens [tokens, width].
+
+    A projection runs in int8 if `ranges` has its input's low, mean and high by channel, under
+    the name `layer.projection`; the node that feeds it carries the same name.
+    """
+    shape = base.encoder
+    side, patch = shape.patches_per_side, shape.patch_size
+
+    def norm(hidden: Node, name: str) -> Node:
+        normal = ops.mvn(hidden, [-1], True, shape.epsilon, "inside_sqrt")
+        scaled = ops.multiply(normal, floats(base.weight(f"{VISION}.{name}.weight")))
+        return ops.add(scaled, floats(base.weight(f"{VISION}.{name}.bias")))
+
+    def linear(hidden: Node, layer: int, projection: str, *, gelu: bool = False) -> Node:
+        name = f"{layer}.{projection}"
+        hidden.set_friendly_name(name)
+        weight, bias = base.encoder_projection(layer, projection)
+        if name in ranges:
+            return _int8_linear(hidden, weight, bias, ranges[name], gelu=gelu)
+        result = ops.add(project(hidden, floats(weight)), floats(bias))
+        return ops.gelu(result, "tanh") if gelu else result
+
+    pixels = ops.parameter([shape.image_size, shape.image_size, 3], np.uint8, name="pixels")
+    rows = reshape(ops.convert(pixels, np.float32), side, patch, side, patch * 3)
+    patches = reshape(ops.transpose(rows, [0, 2, 1, 3]), 1, side * side, -1)
+    weight, bias = base.patch_embedding()
+    hidden = ops.add(project(patches, floats(weight)), floats(bias))
+
+    for layer in range(shape.layers):
+        qkv = linear(norm(hidden, f"encoder.layers.{layer}.layer_norm1"), layer, "qkv")
+        query, key, value = (
+            ops.transpose(reshape(part, 1, side * side, shape.heads, -1), [0, 2, 1, 3])
+            for part in ops.split(qkv, 2, 3).outputs()
+        )
+        attended = ops.scaled_dot_product_attention(query, key, value)
+        attended = reshape(ops.transpose(attended, [0, 2, 1, 3]), 1, side * side, -1)
+        hidden = ops.add(hidden, linear(attended, layer, "out"))
+        wide = linear(norm(hidden, f"encoder.layers.{layer}.layer_norm2"), layer, "up", gelu=True)
+        hidden = ops.add(hidden, linear(wide, layer, "down"))
+
+    cells = side // shape.shuffle
+    blocks = reshape(norm(hidden, "post_layernorm"), cells, shape.shuffle, cells, -1)
+    merged = reshape(ops.transpose(blocks, [0, 2, 1, 3]), cells * cells, -1)
+    connector = base.weight("model.connector.modality_projection.proj.weight")
+    return ov.Model([project(merged, int8_rows(connector)[0])], [pixels], "encoder")
+
+
+def _int8_linear(
+    hidden: Node, weight: Floats, bias: Floats, channel_range: Floats, *, gelu: bool
+) -> Node:
+    low, mean, high = channel_range
+    # A few channels are far wider than the rest: move part of their width into the weights
+    # (SmoothQuant), so that one byte step suits every channel.
+    width = np.maximum(high - low, 1e-3)
+    step = width**_SMOOTHING / np.maximum(np.abs(weight).max(axis=0), 1e-5) ** (1 - _SMOOTHING)
+    step *= (width / step).max() / 255
+    origin = (low + high) / 2 - 127.5 * step
+    scaled = ops.add(ops.multiply(hidden, floats(1 / step)), floats(-origin / step))
+    # Centring on the mean input cancels the weights' rounding error there.
+    centre = (mean - origin) / step
+    return project_bytes(scaled, weight * step, centre, bias + weight @ mean, gelu=gelu)

@@ -1,0 +1,50 @@
+"""Small graph-building helpers that the encoder and the decoder share."""
+
+import numpy as np
+import openvino as ov
+import openvino.opset13 as ops
+
+from tellwise.engine.base import Floats
+from tellwise.engine.rotation import WEIGHT_LIMIT
+
+Node = ov.Node | ov.Output
+
+
+def floats(values: Floats | float) -> Node:
+    return ops.constant(np.asarray(values, np.float32))
+
+
+def reshape(node: Node, *shape: int) -> Node:
+    """As numpy's, except that 0 keeps that axis's size."""
+    return ops.reshape(node, list(shape), special_zero=True)
+
+
+def project(node: Node, weight: Node) -> Node:
+    return ops.matmul(node, weight, False, True)
+
+
+def int8_rows(weight: Floats, limit: int = 127) -> tuple[Node, Floats]:
+    """Store a weight as int8 with a scale a row; return its node and the values it now holds."""
+    peak = np.abs(weight).max(axis=1, keepdims=True)
+    scale = np.maximum(peak, 1e-12) / np.float32(limit)
+    steps = np.rint(weight / scale).astype(np.int8)
+    node = ops.multiply(ops.convert(ops.constant(steps), np.float32), floats(scale))
+    return node, steps * scale
+
+
+def project_bytes(
+    node: Node, weight: Floats, centre: Floats, bias: Floats, *, gelu: bool = False
+) -> Node:
+    """`(node - centre) @ weight.T + bias` in integers, for [1, rows, inputs] scaled to 0..255.
+
+    It is a convolution because OpenVINO's integer matrix product is no faster than floats on CPUs
+    without VNNI, where its convolution is; the transposes around it compile to nothing.
+    """
+    top = floats(255)
+    as_bytes = ops.transpose(
+        ops.fake_quantize(node, floats(0), top, floats(0), top, 256), [0, 2, 1]
+    )
+    kernel, stored = int8_rows(weight[:, :, None], WEIGHT_LIMIT)
+    product = ops.convolution(as_bytes, kernel, [1], [0], [0], [1])
+    product = ops.add(product, floats((bias - stored[:, :, 0] @ centre)[None, :, None]))
+    return ops.transpose(ops.gelu(product, "tanh") if gelu else product, [0, 2, 1])

@@ -1,0 +1,89 @@
+"""Compiles graphs for this CPU, once: the result is kept in the user's cache."""
+
+import hashlib
+import logging
+import platform
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import openvino as ov
+from filelock import FileLock
+from safetensors import safe_open
+
+from tellwise.engine.base import BaseModel, Floats
+from tellwise.errors import ModelError
+from tellwise.storage import cache_folder, replacing
+
+ENCODER_RANGES = Path(__file__).parents[1] / "data" / "encoder_ranges.safetensors"
+
+# Raise this with any change to a graph, so that prepared models are rebuilt.
+_GRAPH_VERSION = 1
+
+_log = logging.getLogger(__name__)
+# An imported model reads its weights from the mapped file for as long as it lives.
+_mapped_blobs: list[ov.Tensor] = []
+
+
+@cache
+def _core() -> ov.Core:
+    return ov.Core()
+
+
+def has_fast_integers() -> bool:
+    return platform.machine().lower() in ("x86_64", "amd64")
+
+
+def encoder_ranges(base: BaseModel) -> dict[str, Floats]:
+    """The shipped int8 ranges, or none if they were measured on another model."""
+    with safe_open(ENCODER_RANGES, "np") as file:
+        names = file.keys() if file.metadata()["base"] == base.name else []
+        return {name: file.get_tensor(name) for name in names}
+
+
+def _settings() -> dict[str, str]:
+    # Left alone, OpenVINO takes 16-bit floats where it can, too coarse for the integer offsets.
+    return {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "LATENCY"}
+
+
+def compile_for_cpu(graph: ov.Model) -> ov.CompiledModel:
+    return _core().compile_model(graph, "CPU", _settings())
+
+
+def prepared(base: BaseModel, name: str, build: Callable[[], ov.Model]) -> ov.CompiledModel:
+    """The compiled graph called `name`; `build` runs only if the cache lacks it."""
+    processor = _core().get_property("CPU", "FULL_DEVICE_NAME")
+    abilities = _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    key = f"{base.name} {_GRAPH_VERSION} {ov.get_version()} {processor} {abilities}"
+    path = (
+        cache_folder() / "openvino" / hashlib.sha256(key.encode()).hexdigest()[:16] / f"{name}.blob"
+    )
+    try:
+        if model := _load(path):
+            return model
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            if model := _load(path):  # another process has made it meanwhile
+                return model
+            _log.info("Preparing the %s for this CPU, once", name.partition("-")[0])
+            model = compile_for_cpu(build())
+            with replacing(path) as draft:
+                draft.write_bytes(model.export_model().getbuffer())
+            return model
+    except OSError as error:
+        raise ModelError(
+            f"cannot write to {path.parent} ({error.strerror}); set TELLWISE_CACHE to another folder"
+        ) from error
+
+
+def _load(path: Path) -> ov.CompiledModel | None:
+    if not path.is_file():
+        return None
+    try:
+        blob = ov.Tensor(np.memmap(path, np.uint8, "c"), shared_memory=True)
+        model = _core().import_model(blob, "CPU", _settings())
+    except (RuntimeError, ValueError):
+        return None  # damaged, so it is built again
+    _mapped_blobs.append(blob)
+    return model

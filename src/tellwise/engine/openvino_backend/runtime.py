@@ -1,0 +1,65 @@
+"""Runs the prepared graphs for the engine."""
+
+from collections.abc import Callable
+
+import numpy as np
+import openvino as ov
+
+from tellwise.engine.adapter import Adapter
+from tellwise.engine.backend import Memory, Tokens
+from tellwise.engine.base import BaseModel, Floats, Pixels
+from tellwise.engine.openvino_backend.decoder import build_decoder, build_readout
+from tellwise.engine.openvino_backend.encoder import build_encoder
+from tellwise.engine.openvino_backend.prepare import encoder_ranges, has_fast_integers, prepared
+
+
+def openvino_encoder(base: BaseModel) -> Callable[[Pixels], Floats]:
+    request = prepared(
+        base,
+        "encoder",
+        lambda: build_encoder(base, encoder_ranges(base) if has_fast_integers() else {}),
+    ).create_infer_request()
+    return lambda pixels: np.asarray(request.infer(pixels)[0])
+
+
+class OpenVinoBackend:
+    def __init__(self, base: BaseModel, adapter: Adapter) -> None:
+        integers = has_fast_integers()
+        layout = adapter.layout
+        self.description = f"OpenVINO on the CPU ({'int8' if integers else 'int8 weights'})"
+        self._readout = prepared(
+            base, "readout", lambda: build_readout(base, integers=integers)
+        ).create_infer_request()
+        self._decoder = prepared(
+            base,
+            f"decoder-{layout.first_layer}-{layout.rank}",
+            lambda: build_decoder(base, layout, integers=integers),
+        ).create_infer_request()
+        for name, weight in adapter.weights.items():
+            self._decoder.set_tensor(name, ov.Tensor(weight))
+
+    def zeros(self, shape: tuple[int, ...]) -> Memory:
+        return np.zeros(shape, np.float32)
+
+    def decode(self, tokens: Tokens, memory: Memory) -> tuple[Floats, Memory]:
+        groups, count, width = tokens.embeddings.shape
+        inputs = {
+            "embeddings": tokens.embeddings.reshape(1, groups * count, width),
+            "controls": tokens.controls.reshape(1, groups * count, -1),
+            "positions": tokens.positions.astype(np.float32),
+            "bias": tokens.bias,
+        }
+        for layer, (keys, values) in enumerate(memory):
+            inputs[f"keys_{layer}"], inputs[f"values_{layer}"] = keys, values
+        # The tensors only borrow these arrays, which `inputs` keeps alive.
+        inputs = {name: np.ascontiguousarray(array) for name, array in inputs.items()}
+        for name, array in inputs.items():
+            self._decoder.set_tensor(name, ov.Tensor(array, shared_memory=True))
+        self._decoder.start_async()
+        self._decoder.wait()
+        states, *remembered = (tensor.data for tensor in self._decoder.output_tensors)
+        stacked = np.stack(remembered).reshape(len(memory), 2, *remembered[0].shape)
+        return states.reshape(groups, count, width).copy(), stacked
+
+    def logits(self, states: Floats) -> Floats:
+        return np.asarray(self._readout.infer(states[None])[0][0])

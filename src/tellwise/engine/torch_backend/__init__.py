@@ -1,0 +1,1 @@
+"""The network in torch: for training, CUDA and Apple GPUs."""

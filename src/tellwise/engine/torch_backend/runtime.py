@@ -1,0 +1,54 @@
+"""Runs the torch network for the engine, in float32 on any of torch's devices."""
+
+from collections.abc import Callable
+
+import torch
+
+from tellwise.engine.adapter import Adapter
+from tellwise.engine.backend import Memory, Tokens
+from tellwise.engine.base import BaseModel, Floats, Pixels
+from tellwise.engine.torch_backend.decoder import Decoder
+from tellwise.engine.torch_backend.encoder import Encoder
+from tellwise.errors import ModelError
+
+
+def best_gpu() -> str | None:
+    return next((device for device in ("cuda", "mps") if _is_available(device)), None)
+
+
+def torch_device(name: str) -> torch.device:
+    name = name.removeprefix("torch-")
+    if not _is_available(name):
+        raise ModelError(f"PyTorch finds no device {name} on this computer; use --device cpu")
+    return torch.device(name)
+
+
+def _is_available(name: str) -> bool:
+    device = torch.device(name)
+    if device.type == "cuda":
+        return (device.index or 0) < torch.cuda.device_count()
+    return device.type != "mps" or torch.backends.mps.is_available()
+
+
+def torch_encoder(base: BaseModel, device: str) -> Callable[[Pixels], Floats]:
+    place = torch_device(device)
+    encoder = Encoder(base).to(place)
+    return lambda pixels: encoder.forward(torch.as_tensor(pixels, device=place)).cpu().numpy()
+
+
+class TorchBackend:
+    def __init__(self, base: BaseModel, adapter: Adapter, device: str) -> None:
+        self._device = torch_device(device)
+        self.description = f"PyTorch on {self._device}"
+        self._decoder = Decoder(base, adapter).requires_grad_(False).to(self._device)
+
+    def zeros(self, shape: tuple[int, ...]) -> Memory:
+        return torch.zeros(shape, device=self._device)
+
+    def decode(self, tokens: Tokens, memory: Memory) -> tuple[Floats, Memory]:
+        states, remembered = self._decoder.forward(tokens, memory)
+        return states.cpu().numpy(), remembered
+
+    def logits(self, states: Floats) -> Floats:
+        logits: torch.Tensor = self._decoder.readout(torch.as_tensor(states, device=self._device))
+        return logits.cpu().numpy()

@@ -1,0 +1,25 @@
+"""The errors that a user can cause, each with a one-line message that names the cause."""
+
+
+class TellwiseError(Exception):
+    """Base of every error that Tellwise raises on purpose."""
+
+
+class RequestError(TellwiseError, ValueError):
+    """The call itself is wrong: a limit out of range, an unknown preset or device."""
+
+
+class ImageError(TellwiseError):
+    """An image cannot be read."""
+
+
+class DataError(TellwiseError):
+    """A lexicon, a caption file or a results file cannot be read."""
+
+
+class ModelError(TellwiseError):
+    """A model cannot be fetched or loaded, or something that it needs is not installed."""
+
+
+class UnmetLimitWarning(UserWarning):
+    """A caption is the nearest that could be found, and misses a limit."""

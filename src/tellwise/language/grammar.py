@@ -1,0 +1,75 @@
+"""What makes a caption one whole, tidy sentence."""
+
+import re
+
+from tellwise.language.tagging import Part, tag
+from tellwise.language.word_classes import OPEN_ENDED
+
+_DOUBLED = re.compile(r"\b([^\W\d_]+) \1\b", re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"]*"')
+_PREAMBLE = re.compile(
+    r"(in )?(this|the) (image|picture|photo|photograph)\b",
+    re.IGNORECASE,
+)
+_SOUNDS_LIKE_CONSONANT = re.compile(r"uni|use|usu|ut[ei]|uk|uri|eu|ewe|one\b|once")
+_SOUNDS_LIKE_VOWEL = re.compile(r"[aeiou]|hour|honest|hono|heir")
+_IDIOMATIC_END = re.compile(
+    r"\b(one (\w+ )?another|(near|close) by|alongside|in between|remote|other|"
+    r"the (left|right|open|wild|dark|outside))\W*$"
+)
+# After one of these, an adjective or a particle still waits for its noun.
+_DETERMINER_TAGS = ("AT0", "DPS", "POS")
+
+
+def indefinite_article(phrase: str) -> str:
+    phrase = phrase.lower()
+    vowel = _SOUNDS_LIKE_VOWEL.match(phrase) and not _SOUNDS_LIKE_CONSONANT.match(phrase)
+    return "an" if vowel else "a"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def as_sentence(text: str) -> str:
+    """A caption as people type it, as one sentence with a capital and one full stop."""
+    text = " ".join(text.split())
+    if text.isupper():
+        text = text.lower()
+    text = re.sub(r" (?=[,.;:!?](\s|$))", "", text).strip(" .,;:!?")
+    text = re.sub(r'[.!?]+"$', '"', text)
+    # The search ends at the first full stop, so further sentences become clauses.
+    text = re.sub(r"(?<=\w{3})[.!?]+ (\w)", lambda match: f"; {match[1].lower()}", text)
+    return capitalised(re.sub(r"\.(?!\d)", "", text)) + "."
+
+
+def has_preamble(text: str) -> bool:
+    """Whether it opens by announcing the picture, as in "The image shows"."""
+    return bool(_PREAMBLE.match(text))
+
+
+def has_doubled_word(text: str) -> bool:
+    return bool(_DOUBLED.search(_QUOTED.sub("", text)))
+
+
+def dangles(text: str) -> bool:
+    """Whether the sentence stops where more must follow: "on a couch in a living"."""
+    if text.rstrip(".").endswith('"'):
+        return text.count('"') % 2 == 1
+    words = [word for word in tag(text) if word.tag != "PUN"]
+    if not words or text.count('"') % 2:
+        return True
+    if _IDIOMATIC_END.search(text):
+        return False
+    last = words[-1]
+    if last.lower == "by" and len(words) > 1:
+        return words[-2].part is not Part.VERB or words[-2].lower.endswith("ed")
+    if last.lower in OPEN_ENDED:
+        return True
+    # Walk back over the modifiers: "is red" and "dressed in black" end well, "a red" does not.
+    for word in reversed(words):
+        if word.tag in _DETERMINER_TAGS:
+            return word is not last or word.lower != "her"
+        if word.part is not Part.ADJECTIVE and word.lower not in ("living", "dining"):
+            return False
+    return False

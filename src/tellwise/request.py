@@ -1,0 +1,116 @@
+"""What a user asks of a caption, checked once and then passed everywhere."""
+
+import operator
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypedDict, Unpack
+
+from tellwise.errors import RequestError
+
+FEWEST_WORDS, MOST_WORDS = 4, 30
+BANDS = ((7, 9), (10, 14), (15, 19), (20, 24))
+LEVELS = (1, 2, 3, 4, 5)
+
+_LEVEL_NAMES = {"low": 1, "mid": 3, "high": 5, **{str(level): level for level in LEVELS}}
+_LONGEST_TEXT = 500
+
+
+class Style(TypedDict, total=False):
+    """The keywords of `Captioner.caption`. None means not asked, or left to the preset."""
+
+    words: int | tuple[int, int] | str | None
+    max_chars: int | None
+    imageability: int | str | None
+    preset: str | None
+    neutral: bool | None
+    subject: str | None
+    avoid: Iterable[str] | str | None
+    prefix: str | None
+    suffix: str | None
+
+
+PRESETS: dict[str, Style] = {
+    "alt-text": {"max_chars": 125, "neutral": True},
+    "news": {"words": (7, 9), "imageability": 2},
+    "training-set": {"words": (20, 30), "imageability": 5},
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    words: tuple[int, int] | None = None
+    max_chars: int | None = None
+    level: int | None = None
+    neutral: bool = False
+    subject: str = ""
+    avoid: tuple[str, ...] = ()
+    prefix: str = ""
+    suffix: str = ""
+
+    @classmethod
+    def of(cls, **style: Unpack[Style]) -> "Request":
+        if unknown := style.keys() - Style.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        given = {name: value for name, value in style.items() if value is not None}
+        asked: dict[str, Any] = {**_preset(style.get("preset")), **given}
+        return cls(
+            words=_words(asked["words"]) if "words" in asked else None,
+            max_chars=_max_chars(asked["max_chars"]) if "max_chars" in asked else None,
+            level=_level(asked["imageability"]) if "imageability" in asked else None,
+            neutral=bool(asked.get("neutral")),
+            subject=_text("subject", asked.get("subject", "")).rstrip(" ,"),
+            avoid=_avoid(asked.get("avoid", ())),
+            prefix=_text("prefix", asked.get("prefix", "")),
+            suffix=_text("suffix", asked.get("suffix", "")),
+        )
+
+
+def _preset(name: str | None) -> Style:
+    if name is None:
+        return {}
+    if (preset := PRESETS.get(str(name).strip().lower())) is None:
+        raise RequestError(f"unknown preset {name!r}; use {', '.join(PRESETS)}")
+    return preset
+
+
+def _words(words: Any) -> tuple[int, int]:
+    try:
+        if isinstance(words, str):
+            limits = [int(part) for part in re.split("[-\u2013]", words)]
+        else:
+            limits = list(map(operator.index, words if isinstance(words, Iterable) else [words]))
+        low, high = limits * 2 if len(limits) == 1 else limits
+    except (TypeError, ValueError):
+        raise RequestError(f"words must be a count or a range like 10-14, not {words!r}") from None
+    if low > high:
+        raise RequestError(f"the word range {low}-{high} is backwards")
+    if low < FEWEST_WORDS or high > MOST_WORDS:
+        raise RequestError(f"words must be from {FEWEST_WORDS} to {MOST_WORDS}, not {words!r}")
+    return low, high
+
+
+def _max_chars(limit: object) -> int:
+    if isinstance(limit, bool) or not isinstance(limit, int) or limit < 1:
+        raise RequestError(f"the character limit must be a whole number above 0, not {limit!r}")
+    return limit
+
+
+def _level(level: object) -> int:
+    if (number := _LEVEL_NAMES.get(str(level).strip().lower())) is None:
+        raise RequestError(f"imageability must be 1 to 5, low, mid or high, not {level!r}")
+    return number
+
+
+def _text(name: str, text: object) -> str:
+    if not isinstance(text, str) or len(text) > _LONGEST_TEXT:
+        raise RequestError(f"{name} must be a text of at most {_LONGEST_TEXT} characters")
+    if re.search("[\ud800-\udfff]", text):
+        raise RequestError(f"{name} holds bytes that are not valid text")
+    return " ".join(text.split())
+
+
+def _avoid(avoid: object) -> tuple[str, ...]:
+    entries = avoid if isinstance(avoid, Iterable) and not isinstance(avoid, str) else [avoid]
+    words = (word for entry in entries for word in re.split("[,;]", _text("avoid", entry)))
+    return tuple(dict.fromkeys(word.strip().lower() for word in words if word.strip()))

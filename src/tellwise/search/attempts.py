@@ -1,0 +1,53 @@
+"""The searches to try for a request, from the cheap one that usually works to a last resort."""
+
+import math
+from dataclasses import dataclass, replace
+
+from tellwise.language.tagging import count_words
+from tellwise.language.word_classes import COLOURS, TEXTURES
+from tellwise.request import MOST_WORDS, Request
+from tellwise.search.frame import Frame
+from tellwise.search.limits import GENDERED, avoided_words, words_pattern
+from tellwise.search.rules import Rules
+
+_SHORTEST_SENTENCE = 3
+_UNSTEERED_WORDS = 15  # a caption rarely runs longer unless it is asked to
+_LAST_RESORT_WORDS = 45
+_DETAILS = (COLOURS | TEXTURES) - {"orange"}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    rules: Rules
+    width: int
+    aim: tuple[int, int] | None
+    """The length that the model is told to write; the rules have the last word."""
+    relaxed: bool = False
+    """It gives up some limits, so it is of use only while there is no caption at all."""
+
+
+def plan(request: Request, frame: Frame) -> list[Attempt]:
+    shortest = max(_SHORTEST_SENTENCE, count_words(frame.stand_in) + 2)
+    low, high = request.words or (0, MOST_WORDS + frame.added_words)
+    low, high = (max(limit - frame.added_words, shortest) for limit in (low, high))
+    room = request.max_chars - frame.added_characters if request.max_chars else math.inf
+
+    def aim(characters_a_word: float) -> tuple[int, int] | None:
+        fitting = int(min(high, max(room / characters_a_word, low)))
+        if request.words:
+            return low, fitting
+        return (max(fitting - 2, low), fitting) if fitting < _UNSTEERED_WORDS else None
+
+    banned = avoided_words(request.avoid) | (GENDERED if request.neutral else frozenset())
+    plain = _DETAILS if request.level and request.level <= 3 else frozenset()
+    strict = Rules(low, high, room, words_pattern(banned | plain), frame.stand_in, 0.05)
+    free = Rules(shortest, _LAST_RESORT_WORDS, banned=words_pattern(banned), opening=frame.stand_in)
+    fitting = int(min(high, max(room / 5, shortest + 1)))
+    return [
+        Attempt(strict, 4, aim(5.0)),
+        Attempt(replace(strict, least_stop_chance=0.02), 10, aim(6.0)),
+        Attempt(
+            replace(free, least_stop_chance=0.05), 6, (min(low, fitting), fitting), relaxed=True
+        ),
+        Attempt(replace(free, banned=None, must_end=True), 4, None, relaxed=True),
+    ]

@@ -1,0 +1,113 @@
+"""Beam search for one sentence, a step at a time, so that many can share each model step."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tellwise.search.limits import Checked
+from tellwise.search.rules import FULL_STOPS, Rules
+
+# How far down a beam's likeliest tokens to look for some that the rules allow.
+_TOKENS_TRIED = 64
+
+
+class Vocabulary(Protocol):
+    def tokens(self, text: str) -> list[int]: ...
+
+    def piece(self, token: int) -> str: ...
+
+
+@dataclass(frozen=True)
+class Beam:
+    text: str = ""
+    tokens: tuple[int, ...] = ()
+    log_chance: float = 0.0
+    parent: int = 0
+    """Its place among the previous step's beams."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    checked: Checked
+    score: float
+    """Mean log-probability a token."""
+
+
+@dataclass
+class BeamSearch:
+    vocabulary: Vocabulary
+    rules: Rules
+    width: int
+    check: Callable[[str], Checked]
+    stand_ins: Mapping[int, int] = field(default_factory=dict)
+    """Banned tokens, each with the token that inherits its probability."""
+    beams: Sequence[Beam] = (Beam(),)
+    """Empty once the search is over."""
+    finished: list[Candidate] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        opening = self.rules.opening
+        self._forced = self.vocabulary.tokens(f" {opening}") if opening else []
+        self._full_stop = self.vocabulary.tokens(".")[0]
+
+    def advance(self, log_chances: NDArray[np.float32]) -> None:
+        """Take the next token's log-probabilities, [beams, vocabulary]."""
+        written = len(self.beams[0].tokens)
+        if written < len(self._forced):
+            self.beams = [self._force(written + 1)]
+            return
+        for banned, heir in self.stand_ins.items():
+            log_chances[:, heir] = np.logaddexp(log_chances[:, heir], log_chances[:, banned])
+        options = [
+            option
+            for parent, row in enumerate(log_chances)
+            for option in self._extensions(parent, row)
+        ]
+        options.sort(key=lambda option: -option[0].log_chance)
+        growing: list[Beam] = []
+        for beam, has_ended in options:
+            if len(growing) == self.width:
+                break
+            if has_ended:
+                score = beam.log_chance / (len(beam.tokens) - len(self._forced))
+                self.finished.append(Candidate(self.check(beam.text), score))
+            else:
+                growing.append(beam)
+        self.beams = [] if self._is_settled(growing) else growing
+
+    def _force(self, count: int) -> Beam:
+        tokens = tuple(self._forced[:count])
+        if count == len(self._forced):
+            return Beam(self.rules.opening, tokens)
+        return Beam("".join(map(self.vocabulary.piece, tokens)).lstrip(), tokens)
+
+    def _extensions(self, parent: int, row: NDArray[np.float32]) -> list[tuple[Beam, bool]]:
+        beam = self.beams[parent]
+        tried = min(_TOKENS_TRIED, len(row) - 1)
+        likeliest = {self._full_stop, *np.argpartition(-row, tried)[:tried].tolist()}
+        extensions: list[tuple[Beam, bool]] = []
+        for token in sorted(likeliest, key=lambda token: -row[token]):
+            piece, log_chance = self.vocabulary.piece(token), float(row[token])
+            ends = piece in FULL_STOPS
+            piece = FULL_STOPS.get(piece, piece)
+            if (self.rules.allows_stop if ends else self.rules.allows)(
+                beam.text, piece, log_chance
+            ):
+                text = (beam.text + piece).lstrip()
+                longer = Beam(text, (*beam.tokens, token), beam.log_chance + log_chance, parent)
+                extensions.append((longer, ends))
+                if len(extensions) > self.width:
+                    break
+        return extensions
+
+    def _is_settled(self, growing: Sequence[Beam]) -> bool:
+        """Whether a caption meets the limits and no beam is doing better than it so far."""
+        scores = [each.score for each in self.finished if not each.checked.shortfall]
+        if not scores or not growing:
+            return len(self.finished) >= 4 * self.width
+        # One more token is still to pay for, and at best it is a free full stop.
+        best = growing[0]
+        return max(scores) >= best.log_chance / (len(best.tokens) - len(self._forced) + 1)

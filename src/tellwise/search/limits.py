@@ -1,0 +1,77 @@
+"""Checks a finished caption against its request, whatever produced it."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from tellwise.language.grammar import dangles, has_doubled_word, has_preamble
+from tellwise.language.lexicon import Lexicon
+from tellwise.language.score import score_text
+from tellwise.language.word_classes import NEUTRAL_FORMS
+from tellwise.request import Request
+from tellwise.results import Caption
+from tellwise.search.frame import Frame
+
+GENDERED = frozenset(form for word in NEUTRAL_FORMS for form in (word, f"{word}s"))
+
+# What a miss costs, in words off the asked length, when the nearest caption must be chosen.
+_COST_OF_CHARACTER = 0.25
+_COST_OF_LEVEL = 0.6
+_COST_OF_BANNED_WORD = 20.0
+_COST_OF_BROKEN_SENTENCE = 1000.0
+
+
+@dataclass(frozen=True)
+class Checked:
+    caption: Caption
+    shortfall: float
+    """0 if every limit is met; otherwise, the larger the further off."""
+
+
+def check(sentence: str, request: Request, frame: Frame, lexicon: Lexicon) -> Checked:
+    text = frame.around(sentence)
+    score = score_text(text, lexicon)
+    misses: dict[str, float] = {}
+    if request.words:
+        low, high = request.words
+        asked = f"{low}-{high}" if low < high else low
+        misses[f"{score.words} words, not {asked}"] = max(low - score.words, score.words - high)
+    if request.max_chars:
+        excess = len(text) - request.max_chars
+        misses[f"{len(text)} characters, over {request.max_chars}"] = excess * _COST_OF_CHARACTER
+    if request.level:
+        distance = abs(score.level - request.level)
+        misses[f"level {score.level}, not {request.level}"] = distance * _COST_OF_LEVEL
+    # A gender that the user gave is no guess, so only the model's words need be neutral.
+    own_words = sentence.removeprefix(frame.stand_in) if request.neutral else ""
+    for words, searched in ((avoided_words(request.avoid), text), (GENDERED, own_words)):
+        if (pattern := words_pattern(words)) and (found := pattern.search(searched)):
+            misses[f'uses "{found[0]}"'] = _COST_OF_BANNED_WORD
+    if dangles(sentence) or has_doubled_word(sentence) or has_preamble(sentence):
+        misses["not a well-formed sentence"] = _COST_OF_BROKEN_SENTENCE
+    unmet = {miss: cost for miss, cost in misses.items() if cost > 0}
+    caption = Caption(text, score.words, score.imageability, score.level, not unmet, tuple(unmet))
+    return Checked(caption, sum(unmet.values()))
+
+
+@lru_cache(maxsize=64)
+def words_pattern(words: frozenset[str]) -> re.Pattern[str] | None:
+    """Matches any of these as a whole word, in any letter case."""
+    choices = "|".join(map(re.escape, sorted(words)))
+    return re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])", re.IGNORECASE) if words else None
+
+
+@lru_cache(maxsize=64)
+def avoided_words(avoid: tuple[str, ...]) -> frozenset[str]:
+    """The avoided words and phrases, each in the singular and the plural."""
+    return frozenset(form for phrase in avoid for form in _number_forms(phrase))
+
+
+def _number_forms(phrase: str) -> set[str]:
+    from lemminflect import getAllInflections, getAllLemmas
+
+    start, space, last = phrase.rpartition(" ")
+    lemmas = {last, *getAllLemmas(last, "NOUN").get("NOUN", ())}
+    inflected = (getAllInflections(lemma, "NOUN").get("NNS", (f"{lemma}s",)) for lemma in lemmas)
+    forms = lemmas.union(*inflected) - {"as", "is", "his"} | {last}
+    return {start + space + form for form in forms}

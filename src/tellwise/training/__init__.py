@@ -1,0 +1,1 @@
+"""Private. One training loop, and a recipe for each model. Needs the `train` extra."""

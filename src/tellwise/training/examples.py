@@ -1,0 +1,82 @@
+"""Turns a photo's captions into the adapter's training examples, each with controls that it meets."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tellwise.datasets import Reference
+from tellwise.engine.backend import HIDDEN, Tokens
+from tellwise.engine.base import BaseModel, Ints
+from tellwise.engine.controls import Controls
+from tellwise.engine.prompt import OPENER
+from tellwise.language.grammar import as_sentence
+from tellwise.language.lexicon import Lexicon
+from tellwise.language.score import score_text
+from tellwise.language.tagging import count_words
+from tellwise.request import BANDS, FEWEST_WORDS, MOST_WORDS
+
+_PLAIN_LENGTHS = range(8, 16)
+_COMMON_RANGES = (*BANDS, (20, MOST_WORDS))
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    controls: Controls
+
+
+def make_example(reference: Reference, chance: random.Random) -> Example:
+    """Draw which controls to show. The level shown is the measured one, as a user would check it.
+
+    A caption without a level of its own is a plain one, and teaches what to say when nothing is
+    asked. One written for a level never does.
+    """
+    text = as_sentence(reference.text)
+    words = count_words(text)
+    level: int | None = score_text(text, Lexicon()).level
+    if reference.level is None:
+        if chance.random() < 0.5:
+            return Example(text, Controls())
+        if chance.random() < 0.65:
+            level = None
+    elif reference.level >= 3 and words not in _PLAIN_LENGTHS and chance.random() < 0.3:
+        level = None  # plain captions of this length are too rare to learn from
+    elif words in _PLAIN_LENGTHS and chance.random() < 0.2:
+        return Example(text, Controls(level=level))
+    return Example(text, Controls(_range_around(words, chance), level))
+
+
+def _range_around(words: int, chance: random.Random) -> tuple[int, int]:
+    draw = chance.random()
+    common = [(low, high) for low, high in _COMMON_RANGES if low <= words <= high]
+    if draw < 0.5:
+        return words, words
+    if draw < 0.85 and common:
+        return chance.choice(common)
+    low = words - chance.randint(0, 5) if draw < 0.93 else FEWEST_WORDS
+    return min(max(low, FEWEST_WORDS), words), words + chance.randint(0, 5)
+
+
+def pack(base: BaseModel, examples: Sequence[Example], prefix_length: int) -> tuple[Tokens, Ints]:
+    """Lay a photo's examples in one row, blind to each other, and give each token's target."""
+    inputs, targets, positions, features, owners = [], [], [], [], []
+    for owner, example in enumerate(examples):
+        tokens = base.tokens(f" {example.text}")
+        inputs += [*base.tokens(OPENER), *tokens[:-1]]
+        targets += tokens
+        for written in range(len(tokens)):
+            begun = count_words(base.tokenizer.decode(tokens[:written]))
+            features.append(example.controls.features(begun))
+            positions.append(prefix_length + written)
+            owners.append(owner)
+    visible = np.tril(np.equal.outer(owners, owners))
+    visible = np.pad(visible, ((0, 0), (prefix_length, 0)), constant_values=True)
+    packed = Tokens(
+        embeddings=base.embed(inputs)[None],
+        positions=np.array([positions], np.int64),
+        controls=np.stack(features)[None],
+        bias=np.where(visible, 0, HIDDEN).astype(np.float32)[None],
+    )
+    return packed, np.array(targets, np.int64)

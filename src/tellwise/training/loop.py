@@ -1,0 +1,133 @@
+"""The one training loop: resumable, seeded, and on as many processes as Accelerate starts."""
+
+import logging
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from accelerate import Accelerator
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+
+from tellwise.errors import ModelError, RequestError
+from tellwise.progress import progress_bar
+from tellwise.storage import replacing
+
+CHECKPOINT = "checkpoint.safetensors"
+
+_VERSION = 1
+_WARM_UP = 0.03
+_FINAL_RATE = 0.02
+_SECONDS_BETWEEN_SAVES = 120
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How long to train: `minutes` of optimisation if given, else `steps`."""
+
+    steps: int
+    minutes: float | None = None
+
+    def spent(self, step: int, seconds: float) -> float:
+        return seconds / (60 * self.minutes) if self.minutes else step / self.steps
+
+
+@dataclass(frozen=True)
+class Job:
+    model: torch.nn.Module
+    """Called with a batch; returns the loss."""
+    optimiser: torch.optim.Optimizer
+    batch: Callable[[int], object]
+    """The same batch for the same number, which is what makes a resumed run exact."""
+    export: Callable[[], None]
+    """Writes the model as it stands in the form that users load."""
+    fingerprint: str
+    """Of the data, recipe and seed. A checkpoint with another one is not resumed."""
+
+
+def run(job: Job, budget: Budget, out: Path, accelerator: Accelerator) -> int:
+    """Train until the budget is spent, and return the number of steps made in all."""
+    peak_rates = [group["lr"] for group in job.optimiser.param_groups]
+    step, seconds = _resume(job, out / CHECKPOINT)
+    model, optimiser = accelerator.prepare(job.model, job.optimiser)
+    saved_at, losses = seconds, []
+    with progress_bar("Training", 100, visible=accelerator.is_main_process) as report:
+        while (spent := budget.spent(step, seconds)) < 1:
+            started = time.monotonic()
+            for group, peak in zip(optimiser.param_groups, peak_rates, strict=True):
+                group["lr"] = peak * _rate(spent)
+            loss = model(job.batch(step * accelerator.num_processes + accelerator.process_index))
+            accelerator.backward(loss)
+            accelerator.clip_grad_norm_(model.parameters(), 1.0)
+            optimiser.step()
+            optimiser.zero_grad()
+            # Averaged, so that every process agrees on when the time is up.
+            figures = torch.tensor([loss.item(), time.monotonic() - started], device=loss.device)
+            mean_loss, duration = accelerator.reduce(figures, "mean").tolist()
+            if not math.isfinite(mean_loss):
+                raise ModelError(f"training diverged at step {step}; lower the learning rate")
+            step, seconds, losses = step + 1, seconds + duration, [*losses[-49:], mean_loss]
+            spent = min(budget.spent(step, seconds), 1)
+            report(100 * spent, f"step {step}, loss {sum(losses) / len(losses):.3f}")
+            if accelerator.is_main_process and (
+                spent == 1 or seconds - saved_at >= _SECONDS_BETWEEN_SAVES
+            ):
+                _save(job, out / CHECKPOINT, step, seconds)
+                job.export()
+                saved_at = seconds
+    if accelerator.is_main_process and not losses:
+        job.export()
+    accelerator.wait_for_everyone()
+    return step
+
+
+def _rate(spent: float) -> float:
+    """Up over the warm-up, level until halfway, then down."""
+    return max(min(spent / _WARM_UP, 1, 2 * (1 - spent)), _FINAL_RATE)
+
+
+def _trained(job: Job) -> dict[str, torch.nn.Parameter]:
+    return {name: value for name, value in job.model.named_parameters() if value.requires_grad}
+
+
+def _save(job: Job, path: Path, step: int, seconds: float) -> None:
+    tensors = {}
+    for name, parameter in _trained(job).items():
+        tensors[f"{name}/weight"] = parameter.detach()
+        tensors |= {f"{name}/{key}": value for key, value in job.optimiser.state[parameter].items()}
+    about = {"version": _VERSION, "fingerprint": job.fingerprint, "step": step, "seconds": seconds}
+    with replacing(path) as draft:
+        draft.write_bytes(save(tensors, {key: str(value) for key, value in about.items()}))
+
+
+def _resume(job: Job, path: Path) -> tuple[int, float]:
+    if not path.is_file():
+        return 0, 0.0
+    parameters = _trained(job)
+    try:
+        with safe_open(path, "pt") as file:
+            about, keys = file.metadata() or {}, file.keys()
+            if int(about["version"]) > _VERSION:
+                raise ModelError(f"{path}: made by a newer Tellwise; upgrade to resume it")
+            if about["fingerprint"] != job.fingerprint:
+                raise RequestError(
+                    f"{path.parent} holds a run with other captions, recipe or seed; "
+                    "choose another --out"
+                )
+            for key in keys:
+                name, _, part = key.partition("/")
+                parameter, value = parameters[name], file.get_tensor(key)
+                if part == "weight":
+                    parameter.data.copy_(value)
+                else:
+                    job.optimiser.state[parameter][part] = value.clone()
+    except (SafetensorError, KeyError, ValueError) as error:
+        raise ModelError(f"{path}: damaged; delete it to start again") from error
+    job.optimiser.load_state_dict(job.optimiser.state_dict())  # moves the state to its device
+    _log.info("Resuming after step %s", about["step"])
+    return int(about["step"]), float(about["seconds"])
