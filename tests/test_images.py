@@ -13,9 +13,9 @@ import pytest
 import tifffile
 from PIL import Image, ImageOps
 
-from tellwise._image_guards import libraries_muted
 from tellwise.errors import ImageError
 from tellwise.images import IMAGE_SUFFIXES, load_image
+from tellwise.images.guards import libraries_muted
 
 # `quadrants()`, stored on its side by pillow-heif, with a HEIF rotation and EXIF orientation 6.
 TURNED_HEIC = Path(__file__).parent / "fixtures" / "quadrants_turned.heic"

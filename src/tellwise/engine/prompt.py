@@ -12,7 +12,7 @@ _BEFORE = "<|im_start|>User:<fake_token_around_image><global-img>"
 _AFTER = f"<fake_token_around_image>{QUESTION}<end_of_utterance>\nAssistant"
 
 OPENER = ":"
-"""The template's last token counts as the caption's first, so that controls reach the first word."""
+"""The template's last token counts as the caption's first, so controls reach the first word."""
 
 
 def prefix_tokens(base: BaseModel, image_tokens: Floats) -> Tokens:

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from statistics import fmean
 
 from tellwise.language import wordnet
-from tellwise.language.lexicon import Lexicon
+from tellwise.language.lexicon import Lexicon, Rating
 from tellwise.language.tagging import Part, Word, count_words, tag
 from tellwise.language.word_classes import (
     BASIC_NOUNS,
@@ -22,19 +22,22 @@ from tellwise.language.word_classes import (
 )
 from tellwise.results import Score, WordScore
 
-LEVEL_EDGES = (0.35, 0.5, 0.66, 0.81)
+LEVEL_EDGES = (0.34, 0.5, 0.66, 0.81)
 GENERAL_NOUN = "general noun"
 
 _RATING_WEIGHT = 0.4
 _SPECIFICITY_WEIGHT = 0.28
 _DETAIL_WEIGHT = 0.32
 
+_GENERAL_DISCOUNT = 0.85
 _MANY_HYPONYMS = 500
 # A noun goes from abstract ("idea") to picturable ("chair") between these ratings.
 _PICTURABLE = (0.4, 0.65)
 # Specific nouns and details count only as far as the sentence is about things that can be seen,
 # judged by its nouns' mean rating: "a white lie about the table of contents" is not vivid.
 _ABOUT_THINGS = (0.65, 0.8)
+_THINGS = frozenset({"artifact", "animal", "plant", "food", "geological formation"})
+_PLAUSIBLE_THING = 0.5
 # Other picturable adjectives ("tall", "sliced") count this much of a colour.
 _FAINT_DETAIL = 0.2
 # Past this length, details count by their density, so that longer does not mean more vivid.
@@ -62,12 +65,18 @@ def score_text(text: str, lexicon: Lexicon) -> Score:
 
     detail_count = sum(details.values())
     vividness = 1 - 0.5 ** (detail_count * min(1, _PLAIN_LENGTH / max(count_words(text), 1)))
-    nouns = [values[word] for word in ratings if word.part is Part.NOUN and details[word] < 1]
+    nouns = [
+        _thingness(word, rating)
+        for word, rating in ratings.items()
+        if word.part is Part.NOUN and details[word] < 1
+    ]
     visible = _ramp(fmean(nouns), *_ABOUT_THINGS) if nouns else 0.0
     parts = []
     for word, rating in ratings.items():
         share = _RATING_WEIGHT * rating.value / len(ratings)
         role = str(word.part)
+        if word in heads and is_general(word.lower, word.lemma):
+            share *= _GENERAL_DISCOUNT
         if word in heads:
             share += visible * _SPECIFICITY_WEIGHT * heads[word] / len(heads)
             role = "specific noun" if heads[word] >= 0.5 else GENERAL_NOUN
@@ -75,7 +84,7 @@ def score_text(text: str, lexicon: Lexicon) -> Score:
             share += visible * _DETAIL_WEIGHT * vividness * details[word] / detail_count
             role = "visual detail" if details[word] == 1 else role
         parts.append(WordScore(word.text, role, rating.value, rating.source, share))
-    total = round(sum(part.share for part in parts), 4)
+    total = round(sum(part.share or 0 for part in parts), 4)
     return Score(text, count_words(text), total, level_of(total), "tellwise", tuple(parts))
 
 
@@ -91,6 +100,14 @@ def names_colour_or_material(text: str) -> bool:
         _is_colour_or_material(word, following)
         for word, following in zip(words, (*words[1:], None), strict=False)
     )
+
+
+def _thingness(noun: Word, rating: Rating) -> float:
+    """Estimates for rarer things ("sill") drift toward the average, so WordNet vouches for them."""
+    is_thing = not _THINGS.isdisjoint(wordnet.hypernyms(noun.lemma))
+    if is_thing and rating.source != "user" and rating.value >= _PLAUSIBLE_THING:
+        return max(rating.value, _ABOUT_THINGS[1])
+    return rating.value
 
 
 def _ramp(value: float, low: float, high: float) -> float:

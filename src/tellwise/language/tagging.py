@@ -94,5 +94,5 @@ def _part(token: str, claws: str) -> Part:
 def _tagger() -> Any:
     from HanTa.HanoverTagger import HanoverTagger
 
-    # A full path: given a bare name, HanTa would unpickle a file of that name in the working folder.
+    # A full path: given a bare name, HanTa would unpickle any such file in the working folder.
     return HanoverTagger(str(files("HanTa") / "morphmodel_en.pgz"))

@@ -1,1 +1,1 @@
-"""Private. Beam search under a request's limits. It knows a model only as rows of log-probabilities."""
+"""Private. Beam search under a request's limits. It knows a model only by its output."""

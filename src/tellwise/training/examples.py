@@ -1,4 +1,4 @@
-"""Turns a photo's captions into the adapter's training examples, each with controls that it meets."""
+"""Turns a photo's captions into training examples, each with controls that it meets."""
 
 import random
 from collections.abc import Sequence

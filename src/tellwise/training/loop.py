@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,7 +56,8 @@ def run(job: Job, budget: Budget, out: Path, accelerator: Accelerator) -> int:
     peak_rates = [group["lr"] for group in job.optimiser.param_groups]
     step, seconds = _resume(job, out / CHECKPOINT)
     model, optimiser = accelerator.prepare(job.model, job.optimiser)
-    saved_at, losses = seconds, []
+    saved_at = seconds
+    losses: deque[float] = deque(maxlen=50)
     with progress_bar("Training", 100, visible=accelerator.is_main_process) as report:
         while (spent := budget.spent(step, seconds)) < 1:
             started = time.monotonic()
@@ -71,7 +73,8 @@ def run(job: Job, budget: Budget, out: Path, accelerator: Accelerator) -> int:
             mean_loss, duration = accelerator.reduce(figures, "mean").tolist()
             if not math.isfinite(mean_loss):
                 raise ModelError(f"training diverged at step {step}; lower the learning rate")
-            step, seconds, losses = step + 1, seconds + duration, [*losses[-49:], mean_loss]
+            step, seconds = step + 1, seconds + duration
+            losses.append(mean_loss)
             spent = min(budget.spent(step, seconds), 1)
             report(100 * spent, f"step {step}, loss {sum(losses) / len(losses):.3f}")
             if accelerator.is_main_process and (
@@ -108,26 +111,27 @@ def _save(job: Job, path: Path, step: int, seconds: float) -> None:
 def _resume(job: Job, path: Path) -> tuple[int, float]:
     if not path.is_file():
         return 0, 0.0
-    parameters = _trained(job)
     try:
         with safe_open(path, "pt") as file:
             about, keys = file.metadata() or {}, file.keys()
-            if int(about["version"]) > _VERSION:
-                raise ModelError(f"{path}: made by a newer Tellwise; upgrade to resume it")
-            if about["fingerprint"] != job.fingerprint:
-                raise RequestError(
-                    f"{path.parent} holds a run with other captions, recipe or seed; "
-                    "choose another --out"
-                )
-            for key in keys:
-                name, _, part = key.partition("/")
-                parameter, value = parameters[name], file.get_tensor(key)
-                if part == "weight":
-                    parameter.data.copy_(value)
-                else:
-                    job.optimiser.state[parameter][part] = value.clone()
+            tensors = {key: file.get_tensor(key).clone() for key in keys}
+        version, fingerprint = int(about["version"]), about["fingerprint"]
+        step, seconds = int(about["step"]), float(about["seconds"])
     except (SafetensorError, KeyError, ValueError) as error:
         raise ModelError(f"{path}: damaged; delete it to start again") from error
+    if version > _VERSION:
+        raise ModelError(f"{path}: made by a newer Tellwise; upgrade to resume it")
+    if fingerprint != job.fingerprint:
+        raise RequestError(
+            f"{path.parent} holds a run with other captions, recipe or seed; choose another --out"
+        )
+    parameters = _trained(job)
+    for key, value in tensors.items():
+        name, _, part = key.partition("/")
+        if part == "weight":
+            parameters[name].data.copy_(value)
+        else:
+            job.optimiser.state[parameters[name]][part] = value
     job.optimiser.load_state_dict(job.optimiser.state_dict())  # moves the state to its device
-    _log.info("Resuming after step %s", about["step"])
-    return int(about["step"]), float(about["seconds"])
+    _log.info("Resuming after step %s", step)
+    return step, seconds

@@ -1,7 +1,7 @@
 """The settings of an adapter's training: a built-in recipe, or a TOML file that changes some."""
 
 import tomllib
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tellwise.errors import DataError, RequestError
@@ -37,7 +37,7 @@ def read_recipe(name: str) -> Recipe:
         changes = tomllib.loads(Path(name).read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise DataError(f"{name}: not readable as TOML ({error})") from error
-    kinds = {field.name: field.type for field in fields(Recipe)}
+    kinds = {name: type(value) for name, value in vars(Recipe()).items()}
     for key, value in changes.items():
         if key not in kinds:
             raise DataError(f"{name}: unknown setting {key!r}; use {', '.join(kinds)}")

@@ -1,12 +1,12 @@
 """The image encoder as an OpenVINO graph, in floats or with int8 projections."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 
-from tellwise.engine.base import VISION, BaseModel, Floats
+from tellwise.engine.base import VISION, BaseModel, Floats, Pixels
 from tellwise.engine.openvino_backend.nodes import (
     Node,
     floats,
@@ -15,6 +15,7 @@ from tellwise.engine.openvino_backend.nodes import (
     project_bytes,
     reshape,
 )
+from tellwise.engine.openvino_backend.prepare import compile_for_cpu
 
 _SMOOTHING = 0.6
 
@@ -81,3 +82,20 @@ def _int8_linear(
     # Centring on the mean input cancels the weights' rounding error there.
     centre = (mean - origin) / step
     return project_bytes(scaled, weight * step, centre, bias + weight @ mean, gelu=gelu)
+
+
+def measure_ranges(base: BaseModel, tiles: Iterable[Pixels]) -> dict[str, Floats]:
+    """The ranges that `build_encoder` takes, as seen on these tiles."""
+    graph = build_encoder(base, ranges={})
+    inputs = [node for node in graph.get_ordered_ops() if node.friendly_name[0].isdigit()]
+    graph.add_outputs([node.output(0) for node in inputs])
+    encoder = compile_for_cpu(graph)
+    seen = [
+        [np.stack([rows.min(0), rows.mean(0), rows.max(0)]) for (rows,) in outputs.to_tuple()[1:]]
+        for outputs in map(encoder, tiles)
+    ]
+    ranges = {}
+    for node, by_tile in zip(inputs, zip(*seen, strict=True), strict=True):
+        low, mean, high = np.stack(by_tile, axis=1)
+        ranges[node.friendly_name] = np.stack([low.min(0), mean.mean(0), high.max(0)])
+    return ranges

@@ -1,5 +1,7 @@
 """Small graph-building helpers that the encoder and the decoder share."""
 
+from typing import TypeAlias
+
 import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
@@ -7,7 +9,7 @@ import openvino.opset13 as ops
 from tellwise.engine.base import Floats
 from tellwise.engine.rotation import WEIGHT_LIMIT
 
-Node = ov.Node | ov.Output
+Node: TypeAlias = ov.Node | ov.Output
 
 
 def floats(values: Floats | float) -> Node:

@@ -73,7 +73,7 @@ def prepared(base: BaseModel, name: str, build: Callable[[], ov.Model]) -> ov.Co
             return model
     except OSError as error:
         raise ModelError(
-            f"cannot write to {path.parent} ({error.strerror}); set TELLWISE_CACHE to another folder"
+            f"cannot write to {path.parent} ({error.strerror}); point TELLWISE_CACHE elsewhere"
         ) from error
 
 

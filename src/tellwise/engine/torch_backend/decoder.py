@@ -64,9 +64,9 @@ class Decoder(nn.Module):
         remembered = []
         for layer in range(self.shape.layers):
             qkv = project(self._normal(hidden) * self.gains[2 * layer], layer, "qkv")
-            by_head = qkv.unflatten(-1, (-1, self.shape.head_width)).transpose(1, 2)
-            turning, value = by_head.split([heads + key_heads, key_heads], 1)
-            query, key = _turn(turning, cos, sin).split([heads, key_heads], 1)  # type: ignore[no-untyped-call]
+            by_head = qkv.reshape(*qkv.shape[:2], -1, self.shape.head_width).transpose(1, 2)
+            turning, value = torch.split(by_head, [heads + key_heads, key_heads], 1)
+            query, key = torch.split(_turn(turning, cos, sin), [heads, key_heads], 1)
             remembered.append(torch.stack([key.detach(), value.detach()]))
             if memory is not None:
                 key = torch.cat([memory[layer, 0], key], 2)

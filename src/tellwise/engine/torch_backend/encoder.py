@@ -40,7 +40,7 @@ class _Layer(nn.Module):
         attended = functional.scaled_dot_product_attention(*qkv.permute(2, 0, 3, 1, 4))
         hidden = hidden + self.out(attended.transpose(1, 2).reshape(hidden.shape))
         wide = functional.gelu(self.up(self.mlp_norm(hidden)), approximate="tanh")
-        return hidden + self.down.forward(wide)
+        return torch.add(hidden, self.down(wide))
 
 
 def _merge_squares(grid: Tensor, side: int) -> Tensor:

@@ -12,7 +12,7 @@ from typing import IO, cast
 
 from PIL import Image
 
-from tellwise._image_pixels import MAX_PIXELS
+from tellwise.images.pixels import MAX_PIXELS
 
 _IGNORE_PILLOW = ("ignore", None, Warning, re.compile(r"PIL\."), 0)
 _STDERR = 2

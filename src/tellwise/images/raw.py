@@ -10,9 +10,9 @@ from PIL import Image
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import ImageFileDirectory_v2 as Directory
 
-from tellwise._image_guards import libraries_muted
-from tellwise._image_pixels import check_size, exif_orientation, upright_rgb
 from tellwise.errors import ImageError
+from tellwise.images.guards import libraries_muted
+from tellwise.images.pixels import check_size, exif_orientation, upright_rgb
 
 if TYPE_CHECKING:
     from rawpy import RawPy

@@ -9,10 +9,10 @@ from typing import BinaryIO
 
 from PIL import Image, UnidentifiedImageError
 
-from tellwise._image_guards import libraries_muted, pillow_relaxed
-from tellwise._image_pixels import TOO_LARGE, check_size, exif_orientation, upright_rgb
-from tellwise._image_raw import RAW_SUFFIXES, is_raw, read_raw
 from tellwise.errors import ImageError
+from tellwise.images.guards import libraries_muted, pillow_relaxed
+from tellwise.images.pixels import TOO_LARGE, check_size, exif_orientation, upright_rgb
+from tellwise.images.raw import RAW_SUFFIXES, is_raw, read_raw
 
 __all__ = ["IMAGE_SUFFIXES", "ImageSource", "load_image"]
 

@@ -1,0 +1,154 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+from PIL import Image
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+
+from tellwise.cli import main
+from tellwise.engine.adapter import Adapter, Layout
+from tellwise.engine.base import BaseModel
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+SPECIAL = ["<|im_start|>", "<fake_token_around_image>", "<global-img>", "<image>"]
+CORPUS = """
+    A man woman person dog cat horse is riding sitting standing holding on in near a the and
+    with red blue wooden table field street kite ball Two Some people animal outdoors his their.
+    User: Assistant: Caption this image.
+"""
+
+
+@pytest.fixture(scope="session")
+def tiny_reference():
+    """A random Idefics3 in transformers' own implementation."""
+    import torch
+    from transformers import Idefics3Config, Idefics3ForConditionalGeneration
+
+    torch.manual_seed(0)
+    torch.set_num_threads(1)  # more only slow a model this small
+    text = {"model_type": "llama", "hidden_size": 64, "intermediate_size": 128, "head_dim": 16}
+    text |= {"num_hidden_layers": 3, "num_attention_heads": 4, "num_key_value_heads": 2}
+    text |= {"vocab_size": 400, "rope_theta": 1000.0, "rms_norm_eps": 1e-5}
+    vision = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2}
+    vision |= {"num_attention_heads": 2, "image_size": 32, "patch_size": 8, "layer_norm_eps": 1e-6}
+    config = {"text_config": text, "vision_config": vision, "scale_factor": 2}
+    model = Idefics3ForConditionalGeneration(
+        Idefics3Config(**json.loads(json.dumps(config)), image_token_id=3, pad_token_id=0)
+    )
+    with torch.no_grad():
+        for name, weight in model.named_parameters():
+            is_gain = "norm" in name and name.endswith("weight")
+            weight.normal_(float(is_gain), 0.2 if weight.ndim == 1 else weight[0].numel() ** -0.5)
+    return model.eval(), config
+
+
+@pytest.fixture(scope="session")
+def tiny_base(tiny_reference, tmp_path_factory):
+    from safetensors.torch import save_file
+
+    model, config = tiny_reference
+    folder = tmp_path_factory.mktemp("tiny-base")
+    (folder / "config.json").write_text(json.dumps(config))
+    save_file(model.state_dict(), folder / "model.safetensors")
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=399,
+        special_tokens=[*SPECIAL, "<end_of_utterance>"],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    tokenizer.train_from_iterator([f" {word}" for word in CORPUS.split()], trainer)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return BaseModel(folder, "tiny")
+
+
+@pytest.fixture(scope="session")
+def tiny_adapter(tiny_base):
+    """One whose every weight matters."""
+    adapter = Adapter.untrained(tiny_base.decoder, Layout(first_layer=1, rank=4))
+    random = np.random.default_rng(1)
+    for weight in adapter.weights.values():
+        weight += random.normal(0, 0.1, weight.shape).astype(np.float32)
+    return adapter
+
+
+@pytest.fixture(scope="session")
+def _shared_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture
+def tiny_model(tiny_base, tiny_adapter, _shared_cache, tmp_path, monkeypatch):
+    """Makes the tiny model the default one, with a cache of its own."""
+    shipped = tmp_path / "shipped"
+    tiny_adapter.save(shipped, tiny_base)
+    monkeypatch.setenv("TELLWISE_CACHE", str(_shared_cache))
+    monkeypatch.setattr("tellwise.engine.base.default_base", lambda: tiny_base)
+    monkeypatch.setattr("tellwise.engine.model.default_base", lambda: tiny_base)
+    for module in ("tellwise.engine.model", "tellwise.training.adapter"):
+        monkeypatch.setattr(f"{module}.SHIPPED", shipped)
+        monkeypatch.setattr(f"{module}.DEFAULT_LAYOUT", tiny_adapter.layout)
+    return tiny_base
+
+
+@pytest.fixture
+def photos(tmp_path):
+    """Two pictures with a caption each, as sidecars."""
+    folder = tmp_path / "photos"
+    folder.mkdir()
+    captions = {
+        "red": "A dog is sitting on a table.",
+        "blue": "Two people riding a horse outdoors.",
+    }
+    for colour, caption in captions.items():
+        Image.new("RGB", (48, 40), colour).save(folder / f"{colour}.png")
+        (folder / f"{colour}.txt").write_text(caption)
+    return SimpleNamespace(
+        folder=folder, paths=[folder / f"{colour}.png" for colour in captions], captions=captions
+    )
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        records = [json.loads(line) for line in out.splitlines()] if "--json" in arguments else None
+        return SimpleNamespace(status=stopped.value.code, out=out, err=err, records=records)
+
+    return run
+
+
+@pytest.fixture
+def python():
+    """Runs a program in a fresh interpreter, which must succeed, and returns what it prints."""
+
+    def run(program, *arguments):
+        done = subprocess.run(
+            [sys.executable, "-c", program, *map(str, arguments)], capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return Path(__file__).parents[1] / "examples"

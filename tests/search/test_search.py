@@ -1,0 +1,145 @@
+"""The search, driven by a stand-in model that knows a few sentences."""
+
+import re
+from functools import partial
+
+import numpy as np
+import pytest
+
+from tellwise.language.lexicon import Lexicon
+from tellwise.request import Request
+from tellwise.search.attempts import plan
+from tellwise.search.beams import BeamSearch
+from tellwise.search.frame import Frame
+from tellwise.search.limits import check
+
+
+class KnownSentences:
+    def __init__(self, weights):
+        self.pieces = ["."]
+        self.weights = {tuple(self.tokens(f" {text}")): weight for text, weight in weights.items()}
+
+    def tokens(self, text):
+        pieces = re.findall(r'"\.| ?\w+| ?\S', text)
+        self.pieces += [piece for piece in dict.fromkeys(pieces) if piece not in self.pieces]
+        return [self.pieces.index(piece) for piece in pieces]
+
+    def piece(self, token):
+        return self.pieces[token]
+
+    def log_chances(self, beam):
+        chances = np.full(len(self.pieces), 1e-9)
+        for tokens, weight in self.weights.items():
+            if tokens[: len(beam.tokens)] == beam.tokens:
+                chances[tokens[len(beam.tokens)]] += weight
+        return np.log(chances / max(chances.sum(), 1e-3))
+
+
+def best(weights, stand_ins=(), **style):
+    model, request = KnownSentences(weights), Request.of(**style)
+    frame = Frame.of(request)
+    attempt = plan(request, frame)[0]
+    checker = partial(check, request=request, frame=frame, lexicon=Lexicon())
+    heirs = {model.tokens(word)[0]: model.tokens(heir)[0] for word, heir in stand_ins}
+    search = BeamSearch(model, attempt.rules, attempt.width, checker, heirs)
+    while search.beams:
+        search.advance(np.stack([model.log_chances(beam) for beam in search.beams]))
+    found = min(search.finished, key=lambda each: (each.checked.shortfall, -each.score))
+    assert found.checked.caption.met
+    return found.checked.caption.caption
+
+
+SCENE = {
+    "A man is riding his horse on a beach.": 10,
+    "A man is riding a horse.": 3,
+    "A man rides past.": 2,
+    "A person is riding an animal outdoors.": 1,
+    "A man in a red shirt rides a brown horse on a sandy beach.": 1,
+}
+
+
+@pytest.mark.parametrize(
+    ("style", "expected"),
+    [
+        ({}, "A man is riding his horse on a beach."),
+        ({"words": 6}, "A man is riding a horse."),
+        ({"words": (12, 20)}, "A man in a red shirt rides a brown horse on a sandy beach."),
+        ({"max_chars": 24}, "A man is riding a horse."),
+        ({"max_chars": 23}, "A man rides past."),
+        ({"imageability": "low"}, "A person is riding an animal outdoors."),
+        ({"imageability": "high"}, "A man in a red shirt rides a brown horse on a sandy beach."),
+        ({"neutral": True}, "A person is riding an animal outdoors."),
+        ({"avoid": "Beaches"}, "A man is riding a horse."),
+        ({"avoid": ["his horse"]}, "A man is riding a horse."),
+        ({"prefix": "Photo of", "words": 8}, "Photo of a man is riding a horse."),
+        ({"suffix": "(AP)", "words": 7}, "A man is riding a horse. (AP)"),
+        ({"suffix": ", 35mm", "max_chars": 29}, "A man is riding a horse, 35mm"),
+        ({"subject": "ohwx man", "words": 7}, "An ohwx man is riding a horse."),
+    ],
+)
+def test_limits_choose_among_whole_sentences(style, expected):
+    assert best(SCENE, **style) == expected
+
+
+@pytest.mark.parametrize(
+    "favourite",
+    [
+        "A cat sleeps on a.",
+        "A cat sleeps in a living.",
+        "A cat cat sleeps there.",
+        "A black cat and a black cat.",
+        "The image shows a cat.",
+        "In this picture a cat sleeps.",
+        'A cat under a sign saying "Open.',
+        "A cat * sleeps there.",
+    ],
+)
+def test_malformed_sentence_loses_however_likely(favourite):
+    assert best({favourite: 100, "Two cats sleep together.": 1}) == "Two cats sleep together."
+
+
+def test_only_words_that_the_model_is_sure_of_are_quoted():
+    plain = {"A sign hangs outside.": 1}
+    assert best(plain | {'A sign says "Open".': 9}) == 'A sign says "Open".'
+    guesses = {f'A sign says "{word}".': 9 for word in ("Open", "Oven", "Opal")}
+    assert best(plain | guesses) == "A sign hangs outside."
+
+
+def test_neutral_word_inherits_the_banned_word_s_probability():
+    weights = {"A man walks past.": 10, "A statue stands there.": 2, "A person walks past.": 1}
+    assert best(weights, neutral=True) == "A statue stands there."
+    assert best(weights, [(" man", " person")], neutral=True) == "A person walks past."
+
+
+@pytest.mark.parametrize(
+    ("style", "sentence", "expected"),
+    [
+        ({"subject": "ohwx woman"}, "A woman waves.", "An ohwx woman waves."),
+        ({"subject": "sks owl"}, "An owl sits.", "A sks owl sits."),
+        ({"subject": "TOK dogs"}, "Some dogs run.", "Some TOK dogs run."),
+        ({"subject": "my dog"}, "My dog runs.", "My dog runs."),
+        ({"subject": "Maria", "prefix": "Here"}, "Maria waves.", "Here Maria waves."),
+        ({"subject": "ohwx cat", "prefix": "photo of"}, "A cat.", "photo of an ohwx cat."),
+        ({"prefix": "Alt:"}, "A cat naps.", "Alt: A cat naps."),
+        ({"prefix": "zwx style,"}, "A cat naps.", "zwx style, a cat naps."),
+    ],
+)
+def test_frame(style, sentence, expected):
+    frame = Frame.of(Request.of(**style))
+    assert sentence.startswith(frame.stand_in)
+    assert frame.around(sentence) == expected
+    assert frame.added_characters == len(expected) - len(sentence)
+    assert frame.added_words == len(expected.split()) - len(sentence.split())
+
+
+def test_every_miss_is_named():
+    request = Request.of(words=4, max_chars=10, imageability=1, neutral=True, avoid="horses")
+    caption = check("A woman is riding a horse.", request, Frame(), Lexicon()).caption
+    assert not caption.met
+    assert caption.unmet == (
+        "6 words, not 4",
+        "26 characters, over 10",
+        "level 3, not 1",
+        'uses "horse"',
+        'uses "woman"',
+    )
