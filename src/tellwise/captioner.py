@@ -79,9 +79,9 @@ class Captioner:
         self, image: ImageSource | Iterable[ImageSource], **style: Unpack[Style]
     ) -> Grid | list[Grid]:
         """An image at 4 length bands by 5 levels; other keywords are as in `caption`."""
-        if style.get("words") is not None or style.get("imageability") is not None:
-            raise RequestError("a grid sets words and imageability itself")
         shared, asked = Request.of(**style), list(product(BANDS, LEVELS))
+        if shared.words or shared.level:
+            raise RequestError("a grid sets words and imageability itself")
         requests = [replace(shared, words=band, level=level) for band, level in asked]
         grids = []
         for captions in _or_raise(self._answer(_several(image), requests, together=1)):

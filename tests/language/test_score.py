@@ -111,6 +111,7 @@ def test_whole_sentences_do_not(ending):
     ("typed", "expected"),
     [
         ("  a dog  runs .\n", "A dog runs."),
+        ("Ann\u2019s at a.org. Mary smiles", "Ann's at a.org; Mary smiles."),
         ("A DOG RUNS", "A dog runs."),
         ("A dog runs. It is 2.5 m away!", "A dog runs; it is 2.5 m away."),
         ('A sign on Main St. says "Stop."', 'A sign on Main St says "Stop".'),
@@ -118,3 +119,9 @@ def test_whole_sentences_do_not(ending):
 )
 def test_typed_captions_become_one_sentence(typed, expected):
     assert as_sentence(typed) == expected
+
+
+@pytest.mark.parametrize("text", LADDER)
+def test_a_trigger_word_leaves_the_level_alone(text):
+    for marked in (f"ohwx, {text}", text.replace("A ", "A sks ", 1)):
+        assert tellwise.score(marked).level == tellwise.score(text).level

@@ -21,6 +21,7 @@ class KnownSentences:
 
     def tokens(self, text):
         pieces = re.findall(r'"\.| ?\w+| ?\S', text)
+        pieces = [piece for piece in pieces if piece != "|"]  # which splits a word in two tokens
         self.pieces += [piece for piece in dict.fromkeys(pieces) if piece not in self.pieces]
         return [self.pieces.index(piece) for piece in pieces]
 
@@ -53,6 +54,7 @@ SCENE = {
     "A man is riding his horse on a beach.": 10,
     "A man is riding a horse.": 3,
     "A man rides past.": 2,
+    "Photo of a man on a horse.": 0.01,
     "A person is riding an animal outdoors.": 1,
     "A man in a red shirt rides a brown horse on a sandy beach.": 1,
 }
@@ -71,9 +73,10 @@ SCENE = {
         ({"neutral": True}, "A person is riding an animal outdoors."),
         ({"avoid": "Beaches"}, "A man is riding a horse."),
         ({"avoid": ["his horse"]}, "A man is riding a horse."),
-        ({"prefix": "Photo of", "words": 8}, "Photo of a man is riding a horse."),
+        ({"prefix": "Photo of", "words": 7}, "Photo of a man on a horse."),
+        ({"prefix": "zwx,", "words": 7}, "zwx, a man is riding a horse."),
         ({"suffix": "(AP)", "words": 7}, "A man is riding a horse. (AP)"),
-        ({"suffix": ", 35mm", "max_chars": 29}, "A man is riding a horse, 35mm"),
+        ({"suffix": ", 35mm", "max_chars": 30}, "A man is riding a horse, 35mm."),
         ({"subject": "ohwx man", "words": 7}, "An ohwx man is riding a horse."),
     ],
 )
@@ -88,6 +91,9 @@ def test_limits_choose_among_whole_sentences(style, expected):
         "A cat sleeps in a living.",
         "A cat cat sleeps there.",
         "A black cat and a black cat.",
+        "A cat on a table near a table.",
+        "A cat is sitting on.",
+        "A cat under 'Open' signs.",
         "The image shows a cat.",
         "In this picture a cat sleeps.",
         'A cat under a sign saying "Open.',
@@ -119,7 +125,18 @@ def test_neutral_word_inherits_the_banned_word_s_probability():
         ({"subject": "TOK dogs"}, "Some dogs run.", "Some TOK dogs run."),
         ({"subject": "my dog"}, "My dog runs.", "My dog runs."),
         ({"subject": "Maria", "prefix": "Here"}, "Maria waves.", "Here Maria waves."),
-        ({"subject": "ohwx cat", "prefix": "photo of"}, "A cat.", "photo of an ohwx cat."),
+        ({"subject": "ohwx"}, "Ohwx waves.", "ohwx waves."),
+        ({"subject": "hot dog"}, "A hot dog lies.", "A hot dog lies."),
+        ({"subject": "woman in red"}, "A woman in red waves.", "A woman in red waves."),
+        ({"subject": "woman ohwx"}, "A woman waves.", "A woman ohwx waves."),
+        ({"subject": "ohwx people"}, "Some people wave.", "Some ohwx people wave."),
+        ({"subject": "2 dogs"}, "2 dogs run.", "2 dogs run."),
+        ({"subject": "Anna's dog"}, "Anna's dog runs.", "Anna's dog runs."),
+        ({"subject": "ohwx cat", "prefix": "photo of"}, "Photo of a cat.", "photo of an ohwx cat."),
+        ({"subject": "sks cat", "prefix": "Art of a"}, "Art of a cat.", "Art of a sks cat."),
+        ({"prefix": "zwx,"}, "TV on a stand.", "zwx, TV on a stand."),
+        ({"suffix": "in anime style"}, "A cat naps.", "A cat naps in anime style."),
+        ({"suffix": "!"}, "A cat naps.", "A cat naps!"),
         ({"prefix": "Alt:"}, "A cat naps.", "Alt: A cat naps."),
         ({"prefix": "zwx style,"}, "A cat naps.", "zwx style, a cat naps."),
     ],
@@ -143,3 +160,33 @@ def test_every_miss_is_named():
         'uses "horse"',
         'uses "woman"',
     )
+
+
+@pytest.mark.parametrize("word", ["waitresses", "policewomen", "doorman", "batboy", "hers", "mans"])
+def test_gendered_words_in_any_form_are_not_neutral(word):
+    caption = check(f"Look at {word} today.", Request(neutral=True), Frame(), Lexicon()).caption
+    assert caption.unmet == (f'uses "{word}"',)
+
+
+@pytest.mark.parametrize("word", ["snowman", "ottoman", "human", "ramen", "mannequin", "herd"])
+def test_lookalikes_are(word):
+    assert check(f"See the {word} there.", Request(neutral=True), Frame(), Lexicon()).caption.met
+
+
+def test_banned_word_may_begin_an_innocent_one():
+    weights = {"A cat|cher waits outside.": 5, "A cat waits outside.": 9, "A dog waits there.": 1}
+    assert best(weights, avoid="cat") == "A catcher waits outside."
+
+
+@pytest.mark.parametrize(
+    ("sentence", "style"),
+    [
+        ("A train waits at a train station.", {}),
+        ("A tennis player holds a tennis racket.", {}),
+        ("The picture frame hangs there.", {"subject": "the picture frame"}),
+        ("Bora Bora lies below.", {"subject": "Bora Bora"}),
+        ('The 27" monitor glows brightly.', {"subject": 'the 27" monitor'}),
+    ],
+)
+def test_sound_sentences_pass_the_filters(sentence, style):
+    assert best({sentence: 1}, **style) == sentence

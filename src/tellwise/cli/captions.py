@@ -48,6 +48,7 @@ def grid(
     context: typer.Context,
     images: options.Images,
     max_chars: options.MaxChars = None,
+    preset: options.Preset = None,
     neutral: options.Neutral = None,
     subject: options.Subject = None,
     avoid: options.Avoid = None,

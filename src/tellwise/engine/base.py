@@ -23,6 +23,9 @@ REPOSITORY = "HuggingFaceTB/SmolVLM-500M-Instruct"
 REVISION = "753c1752602b5e739af7a7fa6947a635051897a3"
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
+VISION = "753c1752602b5e739af7a7fa6947a635051897a3"
+_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+
 # The base model's chat template around one image tile. Adapters are trained behind this text.
 BEFORE_IMAGE = "<|im_start|>User:<fake_token_around_image><global-img>"
 QUESTION = "Describe briefly."

@@ -17,6 +17,7 @@ def caption_photos(
 ) -> list[list[str]]:
     """Captions laid out as `requests` is: a list for each condition, with an entry a photo."""
     features = FeatureCache(engine.base, engine.device, lambda pixels: engine.encoder(pixels))
+    features.fill(photos)
     captions: list[list[str]] = [[] for _ in requests]
     with progress_bar("Captioning", len(photos)) as report:
         for start in range(0, len(photos), PHOTOS_AT_ONCE):

@@ -3,19 +3,25 @@
 import re
 
 from tellwise.language.tagging import Part, tag
-from tellwise.language.word_classes import OPEN_ENDED
+from tellwise.language.word_classes import DETERMINERS, OPEN_ENDED
 
+_COMMON_OPENERS = DETERMINERS | {"he", "it", "people", "she", "someone", "there", "they"}
 _DOUBLED = re.compile(r"\b([^\W\d_]+) \1\b", re.IGNORECASE)
+_PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _QUOTED = re.compile(r'"[^"]*"')
 _PREAMBLE = re.compile(
     r"(in )?(this|the) (image|picture|photo|photograph)\b",
     re.IGNORECASE,
 )
 _SOUNDS_LIKE_CONSONANT = re.compile(r"uni|use|usu|ut[ei]|uk|uri|eu|ewe|one\b|once")
-_SOUNDS_LIKE_VOWEL = re.compile(r"[aeiou]|hour|honest|hono|heir")
+_SOUNDS_LIKE_VOWEL = re.compile(r"[aeiou]|x-|hour|honest|hono|heir")
 _IDIOMATIC_END = re.compile(
     r"\b(one (\w+ )?another|(near|close) by|alongside|in between|remote|other|"
     r"the (left|right|open|wild|dark|outside))\W*$"
+)
+_WAITS_FOR_OBJECT = re.compile(
+    r"\b((sitting|standing|lying|laying|resting|riding|walking|parked) (on|in|under|beneath)"
+    r"|holding|wearing|carrying|using|containing|(next to|with|near) (two|three|four))\W*$"
 )
 # After one of these, an adjective or a particle still waits for its noun.
 _DETERMINER_TAGS = ("AT0", "DPS", "POS")
@@ -31,16 +37,23 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def uncapitalised(text: str) -> str:
+    """Lower the first word if it is surely no name."""
+    first = text.partition(" ")[0]
+    return first.lower() + text[len(first) :] if first.lower() in _COMMON_OPENERS else text
+
+
 def as_sentence(text: str) -> str:
     """A caption as people type it, as one sentence with a capital and one full stop."""
-    text = " ".join(text.split())
+    text = " ".join(text.translate(_PLAIN_QUOTES).split())
     if text.isupper():
         text = text.lower()
     text = re.sub(r" (?=[,.;:!?](\s|$))", "", text).strip(" .,;:!?")
     text = re.sub(r'[.!?]+"$', '"', text)
     # The search ends at the first full stop, so further sentences become clauses.
-    text = re.sub(r"(?<=\w{3})[.!?]+ (\w)", lambda match: f"; {match[1].lower()}", text)
-    return capitalised(re.sub(r"\.(?!\d)", "", text)) + "."
+    first, *rest = re.split(r"(?<=\w{3})[.!?]+ ", text)
+    text = "; ".join([first, *map(uncapitalised, rest)])
+    return capitalised(text.replace(". ", " ")) + "."
 
 
 def has_preamble(text: str) -> bool:
@@ -63,8 +76,8 @@ def dangles(text: str) -> bool:
         return False
     last = words[-1]
     if last.lower == "by" and len(words) > 1:
-        return words[-2].part is not Part.VERB or words[-2].lower.endswith("ed")
-    if last.lower in OPEN_ENDED:
+        return words[-2].part is Part.FUNCTION or words[-2].lower.endswith("ed")
+    if last.lower in OPEN_ENDED or _WAITS_FOR_OBJECT.search(text):
         return True
     # Walk back over the modifiers: "is red" and "dressed in black" end well, "a red" does not.
     for word in reversed(words):

@@ -17,6 +17,11 @@ class Rating:
     value: float
     source: str  # "user", "estimate" or "back-off"
 
+    @property
+    def is_blind_guess(self) -> bool:
+        """Nothing is known of the word, as with a made-up trigger word."""
+        return self == Rating(_UNKNOWN, "back-off")
+
 
 @cache
 def _estimates() -> dict[str, float]:
@@ -24,6 +29,10 @@ def _estimates() -> dict[str, float]:
         line.split("\t") for line in lzma.decompress(ESTIMATES.read_bytes()).decode().splitlines()
     )
     return {word: int(thousandths) / 1000 for word, thousandths in rows}
+
+
+def is_listed(word: str) -> bool:
+    return word in _estimates()
 
 
 @dataclass(frozen=True)

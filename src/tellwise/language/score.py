@@ -15,6 +15,7 @@ from tellwise.language.tagging import Part, Word, count_words, tag
 from tellwise.language.word_classes import (
     BASIC_NOUNS,
     COLOURS,
+    DETERMINERS,
     FRAMING_NOUNS,
     GENERAL_NOUNS,
     MATERIALS,
@@ -61,13 +62,14 @@ def score_text(text: str, lexicon: Lexicon) -> Score:
         for word, following in zip(words, (*words[1:], None), strict=False)
         if word in ratings
     }
-    heads = _noun_specificity(words, values, details)
+    known = [word for at, word in enumerate(words) if not _is_trigger(words, at, ratings)]
+    heads = _noun_specificity(known, values, details)
 
     detail_count = sum(details.values())
     vividness = 1 - 0.5 ** (detail_count * min(1, _PLAIN_LENGTH / max(count_words(text), 1)))
     nouns = [
-        _thingness(word, rating)
-        for word, rating in ratings.items()
+        _thingness(word, ratings[word])
+        for word in known
         if word.part is Part.NOUN and details[word] < 1
     ]
     visible = _ramp(fmean(nouns), *_ABOUT_THINGS) if nouns else 0.0
@@ -100,6 +102,15 @@ def names_colour_or_material(text: str) -> bool:
         _is_colour_or_material(word, following)
         for word, following in zip(words, (*words[1:], None), strict=False)
     )
+
+
+def _is_trigger(words: Sequence[Word], at: int, ratings: dict[Word, Rating]) -> bool:
+    """A made-up word in "ohwx, a cat" or "an ohwx cat", which makes the scene no more abstract."""
+    if at + 1 == len(words) or words[at] not in ratings or not ratings[words[at]].is_blind_guess:
+        return False
+    if at == 0:
+        return words[1].text == ","
+    return words[at - 1].lower in DETERMINERS and words[at + 1].part is Part.NOUN
 
 
 def _thingness(noun: Word, rating: Rating) -> float:

@@ -10,7 +10,11 @@ from typing import Any
 from tellwise.language import wordnet
 from tellwise.language.word_classes import COLOURS, GENERAL_NOUNS
 
-_TOKEN = re.compile(r"[^\W_]+(?:-[^\W_]+)*|['\u2019][a-zA-Z]{1,2}\b|[,.;:!?]")
+_TOKEN = re.compile(
+    r"[a-z]+(?=n['\u2019]t\b)|n['\u2019]t\b"  # did, n't
+    r"|[^\W_]+(?:-[^\W_]+)*|['\u2019][a-z]{1,2}\b|[,.;:!?]",
+    re.IGNORECASE,
+)
 # The tagger's cost grows steeply with a word's length, and no English word needs more.
 _LONGEST_WORD = 30
 _LONGEST_RUN = 60
@@ -76,15 +80,17 @@ def _lemma(token: str, guess: str) -> str:
     # The tagger cuts too much from plurals that it has not met: "giraffes" becomes "giraff".
     if token.endswith("s") and not wordnet.is_noun(guess) and wordnet.is_noun(token[:-1]):
         return token[:-1]
-    return guess.lower()
+    return token if token.endswith("er") and wordnet.is_noun(token) else guess.lower()
 
 
 def _part(token: str, claws: str) -> Part:
-    if not any(character.isalpha() for character in token) or token[0] == "'":
+    if not any(character.isalpha() for character in token) or "'" in token or claws == "AVQ":
         return Part.FUNCTION
     part = _PARTS.get(claws[:2], Part.FUNCTION)
     if token in GENERAL_NOUNS and part is not Part.VERB and claws[:2] != "VB":
         return Part.NOUN  # "someone", "outdoors"
+    if claws == "AJC" and wordnet.is_noun(token) and token not in ("lower", "upper", "better"):
+        return Part.NOUN  # a burger is no comparative
     if token in COLOURS and token != "orange":
         return Part.ADJECTIVE
     return part

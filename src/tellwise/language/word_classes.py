@@ -54,6 +54,7 @@ TEXTURES = _words("""
 """)
 
 # What a neutral caption says in place of each gendered word; None where no one word will do.
+# Compounds such as "policeman" and "cowgirl" are found by their endings.
 NEUTRAL_FORMS: dict[str, str | None] = {
     **dict.fromkeys(_words("man woman guy lady gentleman gal dude"), "person"),
     **dict.fromkeys(_words("men women guys ladies gentlemen males females"), "people"),
@@ -64,16 +65,11 @@ NEUTRAL_FORMS: dict[str, str | None] = {
     "him": "them",
     **dict.fromkeys(
         _words("""
-            he she hers himself herself male female mans womans mens womens mother father mom mum
-            dad mommy daddy mama papa son daughter brother sister husband wife boyfriend
-            girlfriend bride groom bridesmaid groomsman groomsmen grandmother grandfather grandma
-            grandpa granddaughter grandson aunt uncle niece nephew king queen prince princess
-            actress waiter waitress hostess stewardess nun monk cowboy cowgirl ballerina
-            businessman businessmen businesswoman businesswomen policeman policemen policewoman
-            fireman firemen fisherman fishermen workman workmen salesman saleswoman serviceman
-            servicemen horseman horsemen cameraman batsman baseman sportsman sportswoman mailman
-            postman repairman spokesman spokeswoman chairman craftsman wives mr mrs ms sir madam
-            masculine feminine
+            he she hers himself herself male female mother father mom mum dad mommy daddy mama papa
+            son daughter brother sister husband wife boyfriend girlfriend bride groom bridesmaid
+            grandmother grandfather grandma grandpa granddaughter grandson aunt uncle niece nephew
+            king queen prince princess actress waiter waitress hostess stewardess nun monk ballerina
+            wives mr mrs ms sir madam masculine feminine
         """)
     ),
 }
@@ -84,4 +80,20 @@ OPEN_ENDED = _words("""
     between but by during each every for from had has have his including into is its like my
     near next of onto or our several some such than that the their these this those to toward
     towards upon very was were what when where whereas which while who whose with without your
+    although because he if mr mrs no she they we whether
+""")
+
+PREPOSITIONS = _words("""
+    above across around behind below beneath in inside on over through under underneath
+""")
+
+DETERMINERS = _words("""
+    a an another her his its many my our several some that the their these this those your
+    one two three four five six seven eight nine ten
+""")
+
+# Nouns that take no "a".
+MASS_NOUNS = _words("""
+    art artwork bread cattle cheese clothing equipment food fruit furniture grass hair jewellery
+    jewelry luggage meat men pasta people children women rice scenery snow sushi traffic water
 """)

@@ -7,7 +7,7 @@ from tellwise.language.tagging import count_words
 from tellwise.language.word_classes import COLOURS, TEXTURES
 from tellwise.request import MOST_WORDS, Request
 from tellwise.search.frame import Frame
-from tellwise.search.limits import GENDERED, avoided_words, words_pattern
+from tellwise.search.limits import avoided_words, words_pattern
 from tellwise.search.rules import Rules
 
 _SHORTEST_SENTENCE = 3
@@ -38,10 +38,13 @@ def plan(request: Request, frame: Frame) -> list[Attempt]:
             return low, fitting
         return (max(fitting - 2, low), fitting) if fitting < _UNSTEERED_WORDS else None
 
-    banned = avoided_words(request.avoid) | (GENDERED if request.neutral else frozenset())
-    plain = _DETAILS if request.level and request.level <= 3 else frozenset()
-    strict = Rules(low, high, room, words_pattern(banned | plain), frame.stand_in, 0.05)
-    free = Rules(shortest, _LAST_RESORT_WORDS, banned=words_pattern(banned), opening=frame.stand_in)
+    avoided = avoided_words(request.avoid)
+    details = _DETAILS if request.level and request.level <= 3 else frozenset()
+    banned, also_details = (
+        words_pattern(words, gendered=request.neutral) for words in (avoided, avoided | details)
+    )
+    strict = Rules(low, high, room, also_details, frame.stand_in, least_stop_chance=0.05)
+    free = Rules(shortest, shortest + _LAST_RESORT_WORDS, banned=banned, opening=frame.stand_in)
     fitting = int(min(high, max(room / 5, shortest + 1)))
     return [
         Attempt(strict, 4, aim(5.0)),

@@ -68,14 +68,18 @@ class BeamSearch:
         ]
         options.sort(key=lambda option: -option[0].log_chance)
         growing: list[Beam] = []
+        has_trial = False
         for beam, has_ended in options:
-            if len(growing) == self.width:
+            if len(growing) - has_trial == self.width:
                 break
             if has_ended:
                 score = beam.log_chance / (len(beam.tokens) - len(self._forced))
                 self.finished.append(Candidate(self.check(beam.text), score))
-            else:
+            elif not self.rules.is_on_trial(beam.text):
                 growing.append(beam)
+            elif not has_trial:  # it will most likely fail, so it takes no other beam's place
+                growing.append(beam)
+                has_trial = True
         self.beams = [] if self._is_settled(growing) else growing
 
     def _force(self, count: int) -> Beam:

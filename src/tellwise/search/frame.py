@@ -1,56 +1,58 @@
 """The user's own words around and inside a sentence: prefix, subject and suffix."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 
 from tellwise.language import wordnet
-from tellwise.language.grammar import capitalised, indefinite_article
-from tellwise.language.tagging import Part, count_words, tag
+from tellwise.language.grammar import capitalised, indefinite_article, uncapitalised
+from tellwise.language.lexicon import is_listed
+from tellwise.language.tagging import count_words, tag
+from tellwise.language.word_classes import DETERMINERS, MASS_NOUNS, OPEN_ENDED, PREPOSITIONS
 from tellwise.request import Request
 
 _SENTENCE_BREAKS = tuple('.!?:|])"\u2013\u2014-')
+_CLOSING_MARKS = tuple(".!?")
+_LINKS = OPEN_ENDED | PREPOSITIONS
 
 
 @dataclass(frozen=True)
 class Frame:
     prefix: str = ""
-    suffix: str = ""
-    subject: str = ""
-    """How the caption opens: "An ohwx woman"."""
+    """Stands before the sentence; the model does not see it."""
+    opening: str = ""
+    """How the sentence itself begins: "An ohwx woman"."""
     stand_in: str = ""
-    """What the model is made to write in its place: "A woman"."""
-    subject_is_name: bool = False
+    """What the model is made to write in its place, since a trigger word would confuse it."""
+    suffix: str = ""
 
     @classmethod
     def of(cls, request: Request) -> "Frame":
-        subject = stand_in = request.subject
-        words = tag(subject)
-        is_name = bool(words)
-        if (
-            words
-            and words[0].part is Part.FUNCTION
-            and words[0].text.istitle() | subject[0].islower()
-        ):
-            subject = stand_in = capitalised(subject)  # "my dog", "two cats"
-            is_name = False
-        elif words and _takes_article(subject):
-            # A trigger word would only confuse the model, so it sees the noun alone.
-            noun = words[-1]
-            plural = noun.tag == "NN2"
-            subject, stand_in = (
-                capitalised(f"{'some' if plural else indefinite_article(phrase)} {phrase}")
-                for phrase in (subject, noun.text)
-            )
-            is_name = False
-        return cls(request.prefix, request.suffix, subject, stand_in, is_name)
+        prefix = request.prefix
+        leads_in = bool(prefix) and prefix.split()[-1].lower() in _LINKS
+        if not leads_in:
+            return cls(prefix, *_subject_phrases(request.subject), request.suffix)
+        # "Photo of" must be continued, not followed by a sentence, so the model writes on from it.
+        has_article = prefix.split()[-1].lower() in DETERMINERS
+        subject, stand_in = _subject_phrases(request.subject, article=not has_article)
+        opening = f"{prefix} {uncapitalised(subject)}".strip()
+        stand_in = f"{_without_triggers(prefix)} {uncapitalised(stand_in)}".strip()
+        return cls("", opening, capitalised(stand_in), request.suffix)
+
+    def own_words(self, sentence: str) -> str:
+        """The part of a sentence that the model chose."""
+        return sentence.removeprefix(self.stand_in)
 
     def around(self, sentence: str) -> str:
         """The caption that a user gets for a sentence of the model's."""
-        text = self.subject + sentence.removeprefix(self.stand_in)
-        if self.prefix and not self.prefix.endswith(_SENTENCE_BREAKS) and not self.subject_is_name:
-            text = text[:1].lower() + text[1:]
-        if self.suffix.startswith((",", ";")):
-            return f"{self.prefix} {text.removesuffix('.')}{self.suffix}".strip()
-        return f"{self.prefix} {text} {self.suffix}".strip()
+        text = self.opening + self.own_words(sentence)
+        if self.prefix:
+            is_apart = self.prefix.endswith(_SENTENCE_BREAKS)
+            text = f"{self.prefix} {text if is_apart else uncapitalised(text)}"
+        first = self.suffix[:1]
+        if not (first.islower() or first in (",", ";", *_CLOSING_MARKS)):
+            return f"{text} {self.suffix}".strip()
+        text = f"{text.removesuffix('.')}{' ' if first.islower() else ''}{self.suffix}"
+        return text if text.endswith(_CLOSING_MARKS) else f"{text}."
 
     @property
     def added_words(self) -> int:
@@ -65,8 +67,35 @@ class Frame:
         return f"{self.stand_in or 'It'} is."
 
 
-def _takes_article(subject: str) -> bool:
-    words = tag(subject)
-    noun = words[-1]
-    is_bare = all(word.part is not Part.FUNCTION for word in words[1:])
-    return is_bare and noun.text.islower() and wordnet.is_noun(noun.lemma)
+def _subject_phrases(subject: str, *, article: bool = True) -> tuple[str, str]:
+    """The subject as it opens a sentence, and as the model sees it."""
+    known = _without_triggers(subject)
+    if not known:
+        return subject, capitalised(subject)
+    first = subject.split()[0]
+    if first.lower() in DETERMINERS or first.isdigit() or first.endswith(("'s", "\u2019s")):
+        return capitalised(subject), capitalised(known)
+    phrase = takewhile(lambda word: word.lower not in _LINKS, tag(known))
+    nouns = [word for word in phrase if word.text.islower() and wordnet.is_noun(word.lemma)]
+    if not nouns or not article:
+        return subject, capitalised(known) if article else known  # a name
+    head = nouns[-1]
+    uncounted = head.tag == "NN2" or head.lower in MASS_NOUNS
+    shown, seen = (
+        capitalised(f"{'some' if uncounted else indefinite_article(each)} {each}")
+        for each in (subject, known)
+    )
+    return shown, seen
+
+
+def _without_triggers(text: str) -> str:
+    """Drop made-up words such as "ohwx" and "TOK", but not names such as "Anneke"."""
+
+    def is_word(word: str) -> bool:
+        parts = tag(word)
+        return word.istitle() or any(
+            part.lower in _LINKS | DETERMINERS or part.text.isdigit() or is_listed(part.lemma)
+            for part in parts
+        )
+
+    return " ".join(filter(is_word, text.split()))

@@ -12,7 +12,10 @@ from tellwise.request import Request
 from tellwise.results import Caption
 from tellwise.search.frame import Frame
 
-GENDERED = frozenset(form for word in NEUTRAL_FORMS for form in (word, f"{word}s"))
+_GENDERED = (
+    rf"(?:{'|'.join(sorted(NEUTRAL_FORMS))})(?:s|(?<=ss)es)?|[a-z]+(?:boy|girl)s?"
+    r"|(?!snowm|ottom|germ|doberm|specim|abdom|caim|shaman)[a-z]{3,}m[ae]n"
+)
 
 # What a miss costs, in words off the asked length, when the nearest caption must be chosen.
 _COST_OF_CHARACTER = 0.25
@@ -43,11 +46,14 @@ def check(sentence: str, request: Request, frame: Frame, lexicon: Lexicon) -> Ch
         distance = abs(score.level - request.level)
         misses[f"level {score.level}, not {request.level}"] = distance * _COST_OF_LEVEL
     # A gender that the user gave is no guess, so only the model's words need be neutral.
-    own_words = sentence.removeprefix(frame.stand_in) if request.neutral else ""
-    for words, searched in ((avoided_words(request.avoid), text), (GENDERED, own_words)):
-        if (pattern := words_pattern(words)) and (found := pattern.search(searched)):
+    own_words = frame.own_words(sentence)
+    for pattern, searched in (
+        (words_pattern(avoided_words(request.avoid)), text),
+        (words_pattern(frozenset(), gendered=request.neutral), own_words),
+    ):
+        if pattern and (found := pattern.search(searched)):
             misses[f'uses "{found[0]}"'] = _COST_OF_BANNED_WORD
-    if dangles(sentence) or has_doubled_word(sentence) or has_preamble(sentence):
+    if dangles(own_words) or has_doubled_word(own_words) or has_preamble(own_words):
         misses["not a well-formed sentence"] = _COST_OF_BROKEN_SENTENCE
     unmet = {miss: cost for miss, cost in misses.items() if cost > 0}
     caption = Caption(text, score.words, score.imageability, score.level, not unmet, tuple(unmet))
@@ -55,10 +61,10 @@ def check(sentence: str, request: Request, frame: Frame, lexicon: Lexicon) -> Ch
 
 
 @lru_cache(maxsize=64)
-def words_pattern(words: frozenset[str]) -> re.Pattern[str] | None:
-    """Matches any of these as a whole word, in any letter case."""
-    choices = "|".join(map(re.escape, sorted(words)))
-    return re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])", re.IGNORECASE) if words else None
+def words_pattern(words: frozenset[str], *, gendered: bool = False) -> re.Pattern[str] | None:
+    """Matches any of these, or on request any gendered word, whole and in any letter case."""
+    choices = "|".join([*map(re.escape, sorted(words)), *([_GENDERED] if gendered else [])])
+    return re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])", re.IGNORECASE) if choices else None
 
 
 @lru_cache(maxsize=64)
@@ -74,4 +80,6 @@ def _number_forms(phrase: str) -> set[str]:
     lemmas = {last, *getAllLemmas(last, "NOUN").get("NOUN", ())}
     inflected = (getAllInflections(lemma, "NOUN").get("NNS", (f"{lemma}s",)) for lemma in lemmas)
     forms = lemmas.union(*inflected) - {"as", "is", "his"} | {last}
+    if forms & {"person", "people"}:
+        forms |= {"person", "people"}
     return {start + space + form for form in forms}

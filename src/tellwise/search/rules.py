@@ -6,19 +6,21 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from tellwise.language.grammar import dangles, has_preamble
-from tellwise.language.word_classes import OPEN_ENDED
+from tellwise.language.word_classes import DETERMINERS, OPEN_ENDED, PREPOSITIONS
 
 FULL_STOPS = {".": ".", '".': '".', '."': '".'}
 """The tokens that end a sentence, and how each is written: the full stop always comes last."""
 
 # Letters, digits and mild punctuation: no line breaks, markup, special tokens or broken bytes.
-_PIECE = re.compile(r" ?(?:[^\W_]|['\",;&%$/:-])+")
+_PIECE = re.compile(r"(?! ') ?(?:[^\W_]|['\",;&%$/:-])+")
 _WORD = re.compile(r"[^\W_]+")
 _LONGEST_WORD = 24
 # Inside quotation marks the model must be this sure of every token, or it is inventing text.
-_SURE_OF_QUOTE = math.log(0.5)
+_SURE_OF_QUOTE = 0.5
+_SURE_OF_NAME = 0.3
+_ANNOUNCES_TEXT = re.compile(r"\b(says?|saying|that reads?|titled|labell?ed)$")
 # Where no new word fits, a model would rather glue on a fragment than end badly.
-_SURE_OF_FRAGMENT = math.log(0.02)
+_SURE_OF_FRAGMENT = 0.02
 
 
 @dataclass(frozen=True)
@@ -40,42 +42,69 @@ class Rules:
         words = len(text.split())
         if self.must_end and words >= self.most_words:
             return True
+        own = text.removeprefix(self.opening)
         return (
             words >= self.fewest_words
-            and text != self.opening
-            and (text[-1].isalnum() or text[-1] in '"%')
+            and (own[-1:].isalnum() or own.endswith(('"', "%")))
             and len(text + piece) <= self.most_characters
             and math.exp(log_chance) >= self.least_stop_chance
-            and not dangles(text + piece)
+            and not self.is_on_trial(text)
+            and not _repeats([*_WORD.findall(own.lower()), "and"])
+            and not dangles(own + piece)
         )
 
     def allows(self, text: str, piece: str, log_chance: float) -> bool:
-        if not _PIECE.fullmatch(piece):
-            return False
         longer = (text + piece).lstrip()
         words = longer.split()
+        if not _PIECE.fullmatch(piece) or len(words[-1]) > _LONGEST_WORD:
+            return False
         if len(words) > self.most_words or len(longer) >= self.most_characters:
             return False
-        if len(words[-1]) > _LONGEST_WORD:
+        own, own_longer = text.removeprefix(self.opening), longer.removeprefix(self.opening)
+        banned = self.banned and self.banned.search(own_longer)
+        if banned and banned.end() < len(own_longer):
             return False
-        if text == self.opening:
-            if not (piece[0] == " " and piece[1].isalpha() and piece[1].isupper() != bool(text)):
-                return False
-        elif piece[0] != " " and log_chance < _SURE_OF_FRAGMENT:
+        if not own:
+            # A new word: capitalised if it is the very first, and otherwise not.
+            return piece[0] == " " and piece[1].isalpha() and piece[1].isupper() != bool(text)
+        if math.exp(log_chance) < _least_chance(own, piece):
             return False
-        if self.banned and self.banned.search(longer, len(self.opening)):
-            return False
-        if text.count('"') % 2:
-            return piece.startswith('"') or log_chance >= _SURE_OF_QUOTE
+        if own.count('"') % 2:
+            return True
         if len(words) == self.most_words and words[-1] in OPEN_ENDED:
             return self.must_end
-        return not has_preamble(longer) and not _repeats(_WORD.findall(longer.lower()))
+        return not has_preamble(own_longer) and not _repeats(_WORD.findall(own_longer.lower()))
+
+    def is_on_trial(self, text: str) -> bool:
+        """Whether it ends in a banned word, which may yet grow into another: "man", "mane"."""
+        return bool(self.banned and self.banned.search(text.removeprefix(self.opening)))
+
+
+def _least_chance(text: str, piece: str) -> float:
+    if piece.lstrip().startswith('"'):
+        return 0.0
+    if text.count('"') % 2 or _ANNOUNCES_TEXT.search(text):
+        return _SURE_OF_QUOTE
+    if piece[0] != " ":
+        return _SURE_OF_FRAGMENT
+    return _SURE_OF_NAME if piece[1].isupper() else 0.0
 
 
 def _repeats(words: list[str]) -> bool:
-    """Whether the last word doubles the one before, or ends a pair that was said already."""
+    """Whether the last word doubles the one before, or ends something that was said already."""
     pairs = list(pairwise(words))
     if not pairs:
         return False
     before, last = pairs[-1]
-    return before == last or (last not in OPEN_ENDED and pairs[-1] in pairs[:-1])
+    if before == last:
+        return True
+    if last not in OPEN_ENDED | PREPOSITIONS:
+        return before not in DETERMINERS and pairs[-1] in pairs[:-1]
+    # "A train at a train station" is fine, so "a train" repeats only once it is seen to be whole.
+    is_phrase = len(pairs) > 1 and pairs[-2][0] in DETERMINERS and before not in OPEN_ENDED
+    return is_phrase and pairs[-2] in pairs[:-2] and _is_whole_noun(words, pairs.index(pairs[-2]))
+
+
+def _is_whole_noun(words: list[str], determiner: int) -> bool:
+    following = words[determiner + 2]
+    return following in OPEN_ENDED | PREPOSITIONS or following.endswith("ing")

@@ -22,9 +22,8 @@ from tellwise.engine.prompt import prefix_tokens
 from tellwise.engine.torch_backend.decoder import Decoder
 from tellwise.engine.torch_backend.layers import Frozen, FrozenInt8
 from tellwise.engine.torch_backend.runtime import torch_device
-from tellwise.errors import DataError, ImageError, RequestError
+from tellwise.errors import DataError, RequestError
 from tellwise.language.tagging import count_words
-from tellwise.progress import tracked
 from tellwise.training import loop
 from tellwise.training.examples import Example, make_example, pack
 from tellwise.training.recipe import Recipe
@@ -74,8 +73,11 @@ def train_adapter(
     if device.startswith("cuda:"):
         torch.cuda.set_device(device)
     accelerator = Accelerator(cpu=on_cpu)
+    encoder = cache(lambda: open_encoder(base, device))
+    features = FeatureCache(base, device, lambda pixels: encoder()(pixels))
     with accelerator.local_main_process_first():
-        features = _cached_features(base, photos, device, visible=accelerator.is_main_process)
+        features.fill([photo.path for photo in photos], visible=accelerator.is_main_process)
+    encoder.cache_clear()
 
     start = (
         Adapter.untrained(base.decoder, DEFAULT_LAYOUT, seed)
@@ -107,6 +109,8 @@ def _usable(photos: Sequence[Photo]) -> list[Photo]:
     for photo in photos:
         if any(count_words(caption.text) > _LONGEST_CAPTION for caption in photo.captions):
             raise DataError(f"{photo.path}: has a caption of over {_LONGEST_CAPTION} words")
+        if not all(any(map(str.isalpha, caption.text)) for caption in photo.captions):
+            raise DataError(f"{photo.path}: has a caption with no word in it")
     return [photo for photo in photos if photo.captions]
 
 
@@ -117,23 +121,6 @@ def _claim(out: Path) -> None:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise RequestError(f"cannot make the folder {out}: {error.strerror}") from error
-
-
-def _cached_features(
-    base: BaseModel, photos: Sequence[Photo], device: str, *, visible: bool
-) -> FeatureCache:
-    encoder = cache(lambda: open_encoder(base, device))
-    features = FeatureCache(base, device, lambda pixels: encoder()(pixels))
-    unreadable = []
-    for photo in tracked("Encoding photos", photos, visible=visible):
-        try:
-            features[photo.path]
-        except ImageError as error:
-            unreadable.append(str(error))
-    if unreadable:
-        raise DataError(f"{len(unreadable)} photos cannot be read: {'; '.join(unreadable[:5])}")
-    encoder.cache_clear()
-    return features
 
 
 def _optimiser(decoder: Decoder, recipe: Recipe) -> torch.optim.Optimizer:
