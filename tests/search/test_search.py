@@ -11,7 +11,7 @@ from tellwise.request import Request
 from tellwise.search.attempts import plan
 from tellwise.search.beams import BeamSearch
 from tellwise.search.frame import Frame
-from tellwise.search.limits import check
+from tellwise.search.limits import check, heirs
 
 
 class KnownSentences:
@@ -36,13 +36,13 @@ class KnownSentences:
         return np.log(chances / max(chances.sum(), 1e-3))
 
 
-def best(weights, stand_ins=(), **style):
+def best(weights, **style):
     model, request = KnownSentences(weights), Request.of(**style)
     frame = Frame.of(request)
     attempt = plan(request, frame)[0]
     checker = partial(check, request=request, frame=frame, lexicon=Lexicon())
-    heirs = {model.tokens(word)[0]: model.tokens(heir)[0] for word, heir in stand_ins}
-    search = BeamSearch(model, attempt.rules, attempt.width, checker, heirs)
+    tokens = {model.tokens(f" {a}")[0]: model.tokens(f" {b}")[0] for a, b in heirs(request).items()}
+    search = BeamSearch(model, attempt.rules, attempt.width, checker, tokens)
     while search.beams:
         search.advance(np.stack([model.log_chances(beam) for beam in search.beams]))
     found = min(search.finished, key=lambda each: (each.checked.shortfall, -each.score))
@@ -93,6 +93,8 @@ def test_limits_choose_among_whole_sentences(style, expected):
         "A black cat and a black cat.",
         "A cat on a table near a table.",
         "A cat is sitting on.",
+        "A blue and blue bus.",
+        "A cat in a white box in a box.",
         "A cat under 'Open' signs.",
         "The image shows a cat.",
         "In this picture a cat sleeps.",
@@ -111,10 +113,20 @@ def test_only_words_that_the_model_is_sure_of_are_quoted():
     assert best(plain | guesses) == "A sign hangs outside."
 
 
-def test_neutral_word_inherits_the_banned_word_s_probability():
-    weights = {"A man walks past.": 10, "A statue stands there.": 2, "A person walks past.": 1}
-    assert best(weights, neutral=True) == "A statue stands there."
-    assert best(weights, [(" man", " person")], neutral=True) == "A person walks past."
+@pytest.mark.parametrize(
+    ("banned", "second_guess", "expected", "style"),
+    [
+        ("man", "statue", "A person", {"neutral": True}),
+        ("woman", "man", "A person", {"avoid": "woman"}),
+        ("cat", "tiger", "An animal", {"avoid": "cats"}),
+    ],
+)
+def test_vaguer_word_replaces_a_banned_one_not_the_second_guess(
+    banned, second_guess, expected, style
+):
+    nouns = {banned: 10, second_guess: 2, expected.split()[1]: 0.1}
+    weights = {f"A {noun} stands there.": weight for noun, weight in nouns.items()}
+    assert best(weights, **style) == f"{expected} stands there."
 
 
 @pytest.mark.parametrize(

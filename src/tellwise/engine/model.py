@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -18,20 +19,19 @@ from tellwise.engine.prompt import prefix_tokens
 from tellwise.engine.stepper import Lane, run_searches
 from tellwise.errors import ModelError
 from tellwise.language.lexicon import Lexicon
-from tellwise.language.word_classes import NEUTRAL_FORMS
 from tellwise.request import Request
 from tellwise.results import Caption
 from tellwise.search.attempts import Attempt, plan
 from tellwise.search.beams import BeamSearch, Candidate
 from tellwise.search.frame import Frame
-from tellwise.search.limits import check
+from tellwise.search.limits import check, heirs
 
 UNADAPTED = "base"
 """The model name that stands for the base model with no adapter."""
 
 PHOTOS_AT_ONCE = 8
-# More beams a step are hardly cheaper each, and every one holds memory.
-_BEAMS_AT_ONCE = 40
+# More rows a step are hardly cheaper each, and every one holds memory.
+_ROWS_AT_ONCE = 64
 
 _log = logging.getLogger(__name__)
 
@@ -91,10 +91,8 @@ class Engine:
                 for index, attempt in enumerate(attempts)
                 if not found[index] or (found[index][0].checked.shortfall and not attempt.relaxed)
             }
-            waiting = list(lanes.values())
-            together = max(_BEAMS_AT_ONCE // attempts[0].width, 1)
-            for start in range(0, len(waiting), together):
-                run_searches(self.base, self._backend, waiting[start : start + together])
+            for batch in _batches(list(lanes.values())):
+                run_searches(self.base, self._backend, batch)
             for index, lane in lanes.items():
                 found[index] += lane.search.finished
                 found[index].sort(key=lambda each: (each.checked.shortfall, -each.score))
@@ -113,16 +111,23 @@ class Engine:
             attempt.rules,
             attempt.width,
             partial(check, request=request, frame=frame, lexicon=lexicon),
-            self._neutral_stand_ins if request.neutral else {},
+            self._heir_tokens(request),
         )
-        return Lane(image.prefix, Controls(attempt.aim, request.level), search)
+        return Lane(image.prefix, Controls(attempt.aim, request.level), search, attempt.guidance)
 
-    @cached_property
-    def _neutral_stand_ins(self) -> dict[int, int]:
-        """Where the model would say "man", "person" should win, not whatever came second."""
+    def _heir_tokens(self, request: Request) -> dict[int, int]:
         pairs = (
-            (self.base.tokens(f" {word}"), self.base.tokens(f" {neutral}"))
-            for word, neutral in NEUTRAL_FORMS.items()
-            if neutral
+            (self.base.tokens(f" {word}"), self.base.tokens(f" {heir}"))
+            for word, heir in heirs(request).items()
         )
-        return {word[0]: neutral[0] for word, neutral in pairs if len(word) == len(neutral) == 1}
+        return {word[0]: heir[0] for word, heir in pairs if len(word) == len(heir) == 1}
+
+
+def _batches(lanes: Sequence[Lane]) -> Iterator[list[Lane]]:
+    """Lanes of one size together, since a step pads every lane to its widest."""
+    by_rows = defaultdict(list)
+    for lane in lanes:
+        by_rows[lane.search.width * lane.views].append(lane)
+    for rows, alike in by_rows.items():
+        together = max(_ROWS_AT_ONCE // rows, 1)
+        yield from (alike[start : start + together] for start in range(0, len(alike), together))

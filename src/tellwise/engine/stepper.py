@@ -13,6 +13,8 @@ from tellwise.language.tagging import count_words
 from tellwise.search.beams import BeamSearch
 
 _SPARE_STEPS = 8
+# The base model may prefer words, but not veto those that only the adapter would use.
+_LEAST_GUIDING_LOG_CHANCE = -8.0
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,13 @@ class Lane:
     prefix: Memory
     controls: controls.Controls
     search: BeamSearch
+    guidance: float = 0.0
+    """How much the base model's own log-probabilities count beside the adapter's."""
+
+    @property
+    def views(self) -> int:
+        """Rows a beam: one through the adapter and, for guidance, one past it."""
+        return 2 if self.guidance else 1
 
 
 def run_searches(base: BaseModel, backend: Backend, lanes: Sequence[Lane]) -> None:
@@ -34,12 +43,12 @@ def run_searches(base: BaseModel, backend: Backend, lanes: Sequence[Lane]) -> No
     layers, _, _, key_heads, used, head_width = lanes[0].prefix.shape
     position = used
     pasts = [lane.prefix[:, :, 0] for lane in lanes]
-    sights = [np.ones((1, used), bool) for _ in lanes]  # a lane's [beams, used]
+    sights = [np.ones((lane.views, used), bool) for lane in lanes]  # a lane's [rows, used]
     memory = None
     while lanes:
-        rows = max(len(lane.search.beams) for lane in lanes)
+        rows = max(map(len, sights))
         if memory is None or memory.shape[2] != len(lanes) or used + rows > memory.shape[4]:
-            capacity = used + _SPARE_STEPS * max(lane.search.width for lane in lanes)
+            capacity = used + _SPARE_STEPS * max(lane.search.width * lane.views for lane in lanes)
             memory = backend.zeros((layers, 2, len(lanes), key_heads, capacity, head_width))
             for group, past in enumerate(pasts):
                 memory[:, :, group, :, :used] = past[..., :used, :]
@@ -49,24 +58,35 @@ def run_searches(base: BaseModel, backend: Backend, lanes: Sequence[Lane]) -> No
         bias = np.full((len(lanes), rows, capacity + rows), HIDDEN, np.float32)
         bias[:, np.arange(rows), capacity + np.arange(rows)] = 0
         for group, lane in enumerate(lanes):
-            for row, beam in enumerate(lane.search.beams):
-                tokens[group, row] = beam.tokens[-1] if beam.tokens else opener
+            beams, sight = lane.search.beams, sights[group]
+            last = [beam.tokens[-1] if beam.tokens else opener for beam in beams]
+            tokens[group, : len(sight)] = last * lane.views
+            bias[group, : len(sight), :used][sight] = 0
+            for row, beam in enumerate(beams):
                 features[group, row] = lane.controls.features(count_words(beam.text))
-                bias[group, row, :used][sights[group][row]] = 0
         step = Tokens(base.embed(tokens), np.full_like(tokens, position), features, bias)
         states, remembered = backend.decode(step, memory)
         memory[..., used : used + rows, :] = remembered
         logits = backend.logits(states.reshape(tokens.size, -1)).reshape(*tokens.shape, -1)
 
         for group, lane in enumerate(lanes):
-            count = len(lane.search.beams)
-            lane.search.advance(_log_softmax(logits[group, :count]))
-            with_self = np.hstack([sights[group], np.eye(count, rows, dtype=bool)])
-            sights[group] = with_self[[beam.parent for beam in lane.search.beams]]
+            count, live = len(lane.search.beams), len(sights[group])
+            lane.search.advance(_log_chances(logits[group, :live], lane.guidance))
+            parents = [beam.parent for beam in lane.search.beams]
+            with_self = np.hstack([sights[group], np.eye(live, rows, dtype=bool)])
+            by_view = with_self.reshape(lane.views, count, -1)
+            sights[group] = by_view[:, parents].reshape(-1, used + rows)
         going = [group for group, lane in enumerate(lanes) if lane.search.beams]
         lanes, sights = [lanes[group] for group in going], [sights[group] for group in going]
         pasts = [memory[:, :, group] for group in going]
         used, position = used + rows, position + 1
+
+
+def _log_chances(logits: Floats, guidance: float) -> Floats:
+    if not guidance:
+        return _log_softmax(logits)
+    adapted, plain = np.split(_log_softmax(logits), 2)
+    return _log_softmax(adapted + guidance * np.maximum(plain, _LEAST_GUIDING_LOG_CHANCE))
 
 
 def _log_softmax(logits: Floats) -> Floats:

@@ -83,7 +83,8 @@ OPEN_ENDED = _words("""
     although because he if mr mrs no she they we whether
 """)
 
-PREPOSITIONS = _words("""
+# Words that join phrases.
+LINKS = OPEN_ENDED | _words("""
     above across around behind below beneath in inside on over through under underneath
 """)
 

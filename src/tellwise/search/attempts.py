@@ -13,7 +13,13 @@ from tellwise.search.rules import Rules
 _SHORTEST_SENTENCE = 3
 _UNSTEERED_WORDS = 15  # a caption rarely runs longer unless it is asked to
 _LAST_RESORT_WORDS = 45
+# The base model sees more truly than the adapter where that has had few examples, and words
+# things more naturally. At level 1 it would pull the nouns back to specific ones.
+_GUIDANCE = 0.3
 _DETAILS = (COLOURS | TEXTURES) - {"orange"}
+# In so few words, "A close up of a" leaves no room for the thing itself.
+_FRAMING = frozenset({"close", "closeup", "image", "photo", "picture"})
+_NO_ROOM_FOR_FRAMING = 6
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,8 @@ class Attempt:
     width: int
     aim: tuple[int, int] | None
     """The length that the model is told to write; the rules have the last word."""
+    guidance: float = 0.0
+    """The base model's say in each word."""
     relaxed: bool = False
     """It gives up some limits, so it is of use only while there is no caption at all."""
 
@@ -39,15 +47,17 @@ def plan(request: Request, frame: Frame) -> list[Attempt]:
         return (max(fitting - 2, low), fitting) if fitting < _UNSTEERED_WORDS else None
 
     avoided = avoided_words(request.avoid)
-    details = _DETAILS if request.level and request.level <= 3 else frozenset()
-    banned, also_details = (
-        words_pattern(words, gendered=request.neutral) for words in (avoided, avoided | details)
-    )
-    strict = Rules(low, high, room, also_details, frame.stand_in, least_stop_chance=0.05)
-    free = Rules(shortest, shortest + _LAST_RESORT_WORDS, banned=banned, opening=frame.stand_in)
     fitting = int(min(high, max(room / 5, shortest + 1)))
+    unhelpful = _DETAILS if request.level and request.level <= 3 else frozenset()
+    unhelpful |= _FRAMING if fitting <= _NO_ROOM_FOR_FRAMING else frozenset()
+    banned, also_unhelpful = (
+        words_pattern(words, gendered=request.neutral) for words in (avoided, avoided | unhelpful)
+    )
+    strict = Rules(low, high, room, also_unhelpful, frame.stand_in, least_stop_chance=0.05)
+    free = Rules(shortest, shortest + _LAST_RESORT_WORDS, banned=banned, opening=frame.stand_in)
+    is_guided = request.level > 1 if request.level else low >= _UNSTEERED_WORDS
     return [
-        Attempt(strict, 4, aim(5.0)),
+        Attempt(strict, 4, aim(5.0), _GUIDANCE if is_guided else 0.0),
         Attempt(replace(strict, least_stop_chance=0.02), 10, aim(6.0)),
         Attempt(
             replace(free, least_stop_chance=0.05), 6, (min(low, fitting), fitting), relaxed=True

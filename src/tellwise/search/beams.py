@@ -1,5 +1,6 @@
 """Beam search for one sentence, a step at a time, so that many can share each model step."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -7,6 +8,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from tellwise.language.grammar import indefinite_article
 from tellwise.search.limits import Checked
 from tellwise.search.rules import FULL_STOPS, Rules
 
@@ -42,7 +44,7 @@ class BeamSearch:
     rules: Rules
     width: int
     check: Callable[[str], Checked]
-    stand_ins: Mapping[int, int] = field(default_factory=dict)
+    heirs: Mapping[int, int] = field(default_factory=dict)
     """Banned tokens, each with the token that inherits its probability."""
     beams: Sequence[Beam] = (Beam(),)
     """Empty once the search is over."""
@@ -59,7 +61,7 @@ class BeamSearch:
         if written < len(self._forced):
             self.beams = [self._force(written + 1)]
             return
-        for banned, heir in self.stand_ins.items():
+        for banned, heir in self.heirs.items():
             log_chances[:, heir] = np.logaddexp(log_chances[:, heir], log_chances[:, banned])
         options = [
             option
@@ -92,15 +94,15 @@ class BeamSearch:
         beam = self.beams[parent]
         tried = min(_TOKENS_TRIED, len(row) - 1)
         likeliest = {self._full_stop, *np.argpartition(-row, tried)[:tried].tolist()}
+        heirs = set(self.heirs.values())
         extensions: list[tuple[Beam, bool]] = []
         for token in sorted(likeliest, key=lambda token: -row[token]):
             piece, log_chance = self.vocabulary.piece(token), float(row[token])
             ends = piece in FULL_STOPS
             piece = FULL_STOPS.get(piece, piece)
-            if (self.rules.allows_stop if ends else self.rules.allows)(
-                beam.text, piece, log_chance
-            ):
-                text = (beam.text + piece).lstrip()
+            before = _with_article(beam.text, piece) if token in heirs else beam.text
+            if (self.rules.allows_stop if ends else self.rules.allows)(before, piece, log_chance):
+                text = (before + piece).lstrip()
                 longer = Beam(text, (*beam.tokens, token), beam.log_chance + log_chance, parent)
                 extensions.append((longer, ends))
                 if len(extensions) > self.width:
@@ -115,3 +117,8 @@ class BeamSearch:
         # One more token is still to pay for, and at best it is a free full stop.
         best = growing[0]
         return max(scores) >= best.log_chance / (len(best.tokens) - len(self._forced) + 1)
+
+
+def _with_article(text: str, word: str) -> str:
+    """Make a closing "a" or "an" suit a word that the model did not choose it for."""
+    return re.sub(r"\b([Aa])n?$", rf"\1{indefinite_article(word.strip())[1:]}", text)

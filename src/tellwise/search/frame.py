@@ -7,12 +7,11 @@ from tellwise.language import wordnet
 from tellwise.language.grammar import capitalised, indefinite_article, uncapitalised
 from tellwise.language.lexicon import is_listed
 from tellwise.language.tagging import count_words, tag
-from tellwise.language.word_classes import DETERMINERS, MASS_NOUNS, OPEN_ENDED, PREPOSITIONS
+from tellwise.language.word_classes import DETERMINERS, LINKS, MASS_NOUNS
 from tellwise.request import Request
 
 _SENTENCE_BREAKS = tuple('.!?:|])"\u2013\u2014-')
 _CLOSING_MARKS = tuple(".!?")
-_LINKS = OPEN_ENDED | PREPOSITIONS
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Frame:
     @classmethod
     def of(cls, request: Request) -> "Frame":
         prefix = request.prefix
-        leads_in = bool(prefix) and prefix.split()[-1].lower() in _LINKS
+        leads_in = bool(prefix) and prefix.split()[-1].lower() in LINKS
         if not leads_in:
             return cls(prefix, *_subject_phrases(request.subject), request.suffix)
         # "Photo of" must be continued, not followed by a sentence, so the model writes on from it.
@@ -75,7 +74,7 @@ def _subject_phrases(subject: str, *, article: bool = True) -> tuple[str, str]:
     first = subject.split()[0]
     if first.lower() in DETERMINERS or first.isdigit() or first.endswith(("'s", "\u2019s")):
         return capitalised(subject), capitalised(known)
-    phrase = takewhile(lambda word: word.lower not in _LINKS, tag(known))
+    phrase = takewhile(lambda word: word.lower not in LINKS, tag(known))
     nouns = [word for word in phrase if word.text.islower() and wordnet.is_noun(word.lemma)]
     if not nouns or not article:
         return subject, capitalised(known) if article else known  # a name
@@ -94,7 +93,7 @@ def _without_triggers(text: str) -> str:
     def is_word(word: str) -> bool:
         parts = tag(word)
         return word.istitle() or any(
-            part.lower in _LINKS | DETERMINERS or part.text.isdigit() or is_listed(part.lemma)
+            part.lower in LINKS | DETERMINERS or part.text.isdigit() or is_listed(part.lemma)
             for part in parts
         )
 

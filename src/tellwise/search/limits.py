@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from tellwise.language import wordnet
 from tellwise.language.grammar import dangles, has_doubled_word, has_preamble
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import score_text
@@ -16,6 +17,8 @@ _GENDERED = (
     rf"(?:{'|'.join(sorted(NEUTRAL_FORMS))})(?:s|(?<=ss)es)?|[a-z]+(?:boy|girl)s?"
     r"|(?!snowm|ottom|germ|doberm|specim|abdom|caim|shaman)[a-z]{3,}m[ae]n"
 )
+
+_EVERYDAY_KINDS = ("animal", "person", "vehicle")
 
 # What a miss costs, in words off the asked length, when the nearest caption must be chosen.
 _COST_OF_CHARACTER = 0.25
@@ -71,6 +74,18 @@ def words_pattern(words: frozenset[str], *, gendered: bool = False) -> re.Patter
 def avoided_words(avoid: tuple[str, ...]) -> frozenset[str]:
     """The avoided words and phrases, each in the singular and the plural."""
     return frozenset(form for phrase in avoid for form in _number_forms(phrase))
+
+
+def heirs(request: Request) -> dict[str, str]:
+    """The vaguer word that takes each banned word's place.
+
+    Left alone, a model that may not say "woman" or "cat" says its second guess: "man", "tiger".
+    """
+    found = dict(NEUTRAL_FORMS) if request.neutral else {}
+    for word in avoided_words(request.avoid):
+        kinds = (kind for kind in wordnet.hypernyms(word) if kind in _EVERYDAY_KINDS)
+        found[word] = NEUTRAL_FORMS.get(word) or next(kinds, None)
+    return {word: heir for word, heir in found.items() if heir}
 
 
 def _number_forms(phrase: str) -> set[str]:

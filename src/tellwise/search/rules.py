@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from tellwise.language.grammar import dangles, has_preamble
-from tellwise.language.word_classes import DETERMINERS, OPEN_ENDED, PREPOSITIONS
+from tellwise.language.word_classes import COLOURS, DETERMINERS, LINKS, OPEN_ENDED
 
 FULL_STOPS = {".": ".", '".': '".', '."': '".'}
 """The tokens that end a sentence, and how each is written: the full stop always comes last."""
@@ -14,6 +14,7 @@ FULL_STOPS = {".": ".", '".': '".', '."': '".'}
 # Letters, digits and mild punctuation: no line breaks, markup, special tokens or broken bytes.
 _PIECE = re.compile(r"(?! ') ?(?:[^\W_]|['\",;&%$/:-])+")
 _WORD = re.compile(r"[^\W_]+")
+_MAY_RECUR = COLOURS | {"it", "them", "him", "her", "side", "top", "front"}
 _LONGEST_WORD = 24
 # Inside quotation marks the model must be this sure of every token, or it is inventing text.
 _SURE_OF_QUOTE = 0.5
@@ -95,16 +96,13 @@ def _repeats(words: list[str]) -> bool:
     pairs = list(pairwise(words))
     if not pairs:
         return False
-    before, last = pairs[-1]
-    if before == last:
+    *earlier, (before, last) = pairs
+    if before == last or (before == "and" and words[-3:-2] == [last]):
         return True
-    if last not in OPEN_ENDED | PREPOSITIONS:
-        return before not in DETERMINERS and pairs[-1] in pairs[:-1]
-    # "A train at a train station" is fine, so "a train" repeats only once it is seen to be whole.
-    is_phrase = len(pairs) > 1 and pairs[-2][0] in DETERMINERS and before not in OPEN_ENDED
-    return is_phrase and pairs[-2] in pairs[:-2] and _is_whole_noun(words, pairs.index(pairs[-2]))
-
-
-def _is_whole_noun(words: list[str], determiner: int) -> bool:
-    following = words[determiner + 2]
-    return following in OPEN_ENDED | PREPOSITIONS or following.endswith("ing")
+    if last not in LINKS:
+        return before not in DETERMINERS and (before, last) in earlier
+    # "A train at a train station" is fine, so "train" repeats only if it ends a phrase twice.
+    return before not in LINKS | _MAY_RECUR and any(
+        word == before and (following in LINKS or following.endswith("ing"))
+        for word, following in earlier
+    )
