@@ -4,8 +4,8 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/tellwise caption examples/cat.jpg --words 10-14 --imageability high
-	$(BIN)/tellwise grid examples/cat.jpg
+	$(BIN)/tellwise caption examples/coffee.jpg --words 10-14 --imageability high
+	$(BIN)/tellwise grid examples/coffee.jpg
 
 test: .venv/installed-dev
 	$(BIN)/pytest

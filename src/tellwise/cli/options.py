@@ -26,7 +26,7 @@ Avoid = Annotated[list[str] | None, _style("Words not to use.", "WORD,...")]
 Prefix = Annotated[str | None, _style("Text to put first; it counts toward the limits.", "TEXT")]
 Suffix = Annotated[str | None, _style("Text to put last; it counts toward the limits.", "TEXT")]
 
-Images = Annotated[list[str], Argument(metavar="IMAGE...", help="Image files.")]
+Images = Annotated[list[str], Argument(metavar="IMAGE", help="Image files.")]
 Json = Annotated[bool, Option("--json", help="Print one line of JSON an input.")]
 Model = Annotated[
     str | None, Option(metavar="FOLDER", help="From `tellwise train`, or `base` for no adapter.")

@@ -17,7 +17,7 @@ from tellwise.results import Score
 def score(
     texts: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TEXT]...", help="Without any, each line of standard input."),
+        typer.Argument(metavar="TEXT", help="Without any, each line of standard input."),
     ] = None,
     method: Annotated[
         Literal["tellwise", "paper"],
