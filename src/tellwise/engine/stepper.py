@@ -86,9 +86,8 @@ def _log_chances(logits: Floats, guidance: float) -> Floats:
     if not guidance:
         return _log_softmax(logits)
     adapted, plain = np.split(_log_softmax(logits), 2)
-    return _log_softmax(
-        adapted + np.float32(guidance) * np.maximum(plain, _LEAST_GUIDING_LOG_CHANCE)
-    )
+    adapted += guidance * np.maximum(plain, _LEAST_GUIDING_LOG_CHANCE)
+    return _log_softmax(adapted)
 
 
 def _log_softmax(logits: Floats) -> Floats:
