@@ -46,7 +46,7 @@ class Engine:
         self.base = base
         self.device = device
         self._backend = open_backend(base, adapter, device)
-        _log.info("Using %s", self.description)
+        _log.info("Using %s", self._backend.description)
 
     @classmethod
     def open(cls, model: str | os.PathLike[str] | None, device: str) -> "Engine":
@@ -57,10 +57,6 @@ class Engine:
         if model == UNADAPTED:
             return cls(base, Adapter.untrained(base.decoder, DEFAULT_LAYOUT), device)
         return cls(base, Adapter.load(SHIPPED if model is None else Path(model), base), device)
-
-    @property
-    def description(self) -> str:
-        return self._backend.description
 
     @cached_property
     def encoder(self) -> Callable[[Pixels], Floats]:
@@ -127,7 +123,7 @@ def _batches(lanes: Sequence[Lane]) -> Iterator[list[Lane]]:
     """Lanes of one size together, since a step pads every lane to its widest."""
     by_rows = defaultdict(list)
     for lane in lanes:
-        by_rows[lane.search.width * lane.views].append(lane)
+        by_rows[lane.rows].append(lane)
     for rows, alike in by_rows.items():
         together = max(_ROWS_AT_ONCE // rows, 1)
         yield from (alike[start : start + together] for start in range(0, len(alike), together))

@@ -32,6 +32,10 @@ class Lane:
         """Rows a beam: one through the adapter and, for guidance, one past it."""
         return 2 if self.guidance else 1
 
+    @property
+    def rows(self) -> int:
+        return self.search.width * self.views
+
 
 def run_searches(base: BaseModel, backend: Backend, lanes: Sequence[Lane]) -> None:
     """Advance every search to its end.
@@ -48,7 +52,7 @@ def run_searches(base: BaseModel, backend: Backend, lanes: Sequence[Lane]) -> No
     while lanes:
         rows = max(map(len, sights))
         if memory is None or memory.shape[2] != len(lanes) or used + rows > memory.shape[4]:
-            capacity = used + _SPARE_STEPS * max(lane.search.width * lane.views for lane in lanes)
+            capacity = used + _SPARE_STEPS * max(lane.rows for lane in lanes)
             memory = backend.zeros((layers, 2, len(lanes), key_heads, capacity, head_width))
             for group, past in enumerate(pasts):
                 memory[:, :, group, :, :used] = past[..., :used, :]
