@@ -16,7 +16,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from tellwise.engine.base import REPOSITORY, REVISION
+from tellwise.engine.base import SMOLVLM
 from tellwise.engine.prompt import QUESTION
 
 System = Callable[[Sequence[Path]], object]
@@ -36,8 +36,10 @@ def transformers(dtype: str) -> System:
     from PIL import Image
     from transformers import AutoModelForImageTextToText, AutoProcessor
 
-    processor = AutoProcessor.from_pretrained(REPOSITORY, revision=REVISION)
-    model = AutoModelForImageTextToText.from_pretrained(REPOSITORY, revision=REVISION, dtype=dtype)
+    processor = AutoProcessor.from_pretrained(SMOLVLM.repository, revision=SMOLVLM.revision)
+    model = AutoModelForImageTextToText.from_pretrained(
+        SMOLVLM.repository, revision=SMOLVLM.revision, dtype=dtype
+    )
     content = [{"type": "image"}, {"type": "text", "text": QUESTION}]
     prompt = processor.apply_chat_template(
         [{"role": "user", "content": content}], add_generation_prompt=True

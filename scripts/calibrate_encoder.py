@@ -10,8 +10,7 @@ import sys
 from safetensors.numpy import save_file
 
 from tellwise.engine.base import default_base
-from tellwise.engine.openvino_backend.encoder import measure_ranges
-from tellwise.engine.openvino_backend.prepare import ENCODER_RANGES
+from tellwise.engine.openvino_backend.encoder import ENCODER_RANGES, measure_ranges
 from tellwise.images import load_image
 
 

@@ -1,6 +1,9 @@
 """What Tellwise returns. Every figure is measured on the returned text."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tellwise.boxes import Box, Point, Size
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,21 @@ class Caption:
     """Whether every limit that was asked for holds."""
     unmet: tuple[str, ...] = ()
     """Each limit that does not, in words."""
+    candidates: tuple["Candidate", ...] = ()
+    """If some were asked for: best first, so the first is this caption."""
 
     def __str__(self) -> str:
         return self.caption
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate(Caption):
+    """One of several captions of an image."""
+
+    score: float
+    """By the ranker that ordered them; higher is better."""
+    evidence: Mapping[str, float] = field(hash=False)
+    """What the rankers go by."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,3 +74,68 @@ class Grid:
     """One image at every length band and level, band by band."""
 
     cells: tuple[Cell, ...]
+
+
+@dataclass(frozen=True)
+class Grounding:
+    """Where a noun phrase is in the image, in pixels. What cannot be told is None."""
+
+    text: str
+    span: tuple[int, int]
+    """Its characters in the caption."""
+    point: Point | None
+    box: Box | None
+    mask: tuple[tuple[Point, ...], ...] | None
+    """Polygons."""
+    support: float
+    """0 to 1: how sure it is that the thing is in the image at all."""
+    supported: bool
+    heat: tuple[tuple[float, ...], ...] | None = None
+    """A coarse grid over the image, row by row, that peaks at 1."""
+    source: str = "attention"
+    """What placed it: "attention", "grad-cam", or either with "+detector"."""
+    mask_approximate: bool = True
+    region: int | None = None
+    """In a description, the index of the region that it names."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation(Caption):
+    """A caption with the evidence for each of its noun phrases."""
+
+    size: Size
+    """The upright image's width and height."""
+    groundings: tuple[Grounding, ...]
+
+
+@dataclass(frozen=True)
+class Region:
+    """One thing, several of a kind, or a stretch of background."""
+
+    box: Box
+    label: str
+    score: float
+    phrase: str
+    attributes: tuple[str, ...]
+    count: int = 1
+    source: str = "detector"
+    """What found it: "detector", "attention" or "user"."""
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Subject and object are indices into the regions."""
+
+    subject: int
+    predicate: str
+    object: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description(Explanation):
+    """One detailed sentence, and the regions that it was fused from."""
+
+    regions: tuple[Region, ...]
+    relations: tuple[Relation, ...]
+    turned: int = 0
+    """Degrees clockwise that the image was turned to stand upright; boxes are of the turned one."""

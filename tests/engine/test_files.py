@@ -52,19 +52,19 @@ def test_cut_adapter_is_refused(tiny_base, tiny_adapter, tmp_path, kept):
 
 def test_prepared_model_is_reused(tiny_base, tmp_path, monkeypatch):
     monkeypatch.setenv("TELLWISE_CACHE", str(tmp_path))
-    first = open_encoder(tiny_base, "cpu")(PIXELS)
+    first = open_encoder(tiny_base, "cpu")(PIXELS).tokens
     monkeypatch.setattr("tellwise.engine.openvino_backend.runtime.build_encoder", None)
-    np.testing.assert_array_equal(open_encoder(tiny_base, "cpu")(PIXELS), first)
+    np.testing.assert_array_equal(open_encoder(tiny_base, "cpu")(PIXELS).tokens, first)
 
 
 @pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.99])
 def test_cut_prepared_model_is_rebuilt(tiny_base, tmp_path, monkeypatch, kept):
     monkeypatch.setenv("TELLWISE_CACHE", str(tmp_path))
-    first = open_encoder(tiny_base, "cpu")(PIXELS)
+    first = open_encoder(tiny_base, "cpu")(PIXELS).tokens
     (blob,) = tmp_path.rglob("*.blob")
     content = blob.read_bytes()
     blob.write_bytes(content[: int(len(content) * kept)])
-    np.testing.assert_array_equal(open_encoder(tiny_base, "cpu")(PIXELS), first)
+    np.testing.assert_array_equal(open_encoder(tiny_base, "cpu")(PIXELS).tokens, first)
 
 
 def test_unusable_cache_is_named(tiny_base, tmp_path, monkeypatch):

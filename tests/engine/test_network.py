@@ -9,10 +9,10 @@ from tellwise.engine.adapter import Adapter
 from tellwise.engine.backend import Tokens, open_backend, open_encoder
 from tellwise.engine.model import Engine
 from tellwise.engine.openvino_backend.encoder import build_encoder, measure_ranges
-from tellwise.engine.openvino_backend.prepare import compile_for_cpu
 from tellwise.engine.torch_backend.decoder import Decoder
 from tellwise.engine.torch_backend.encoder import Encoder
 from tellwise.engine.torch_backend.layers import Frozen, FrozenInt8
+from tellwise.graphs.prepare import compile_for_cpu
 
 RANDOM = np.random.default_rng(0)
 PIXELS = RANDOM.integers(0, 256, (32, 32, 3), np.uint8)
@@ -33,7 +33,7 @@ def random_step(groups=2, count=3, remembered=5):
 
 
 def test_torch_network_matches_transformers(tiny_base, tiny_adapter, tiny_reference):
-    image_tokens = open_encoder(tiny_base, "torch-cpu")(PIXELS)
+    image_tokens = open_encoder(tiny_base, "torch-cpu")(PIXELS).tokens
     decoder = Decoder(tiny_base, tiny_adapter).requires_grad_(False)
     states, _ = decoder(prompt.prefix_tokens(tiny_base, image_tokens), None)
 
@@ -47,8 +47,8 @@ def test_torch_network_matches_transformers(tiny_base, tiny_adapter, tiny_refere
 
 
 def test_encoders_agree(tiny_model):
-    expected = open_encoder(tiny_model, "torch-cpu")(PIXELS)
-    assert relative_error(open_encoder(tiny_model, "cpu")(PIXELS), expected) < 0.01
+    expected = open_encoder(tiny_model, "torch-cpu")(PIXELS).tokens
+    assert relative_error(open_encoder(tiny_model, "cpu")(PIXELS).tokens, expected) < 0.01
 
     samples = [RANDOM.integers(0, 256, PIXELS.shape, np.uint8) for _ in range(30)]
     ranges = measure_ranges(tiny_model, samples)

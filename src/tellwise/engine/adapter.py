@@ -11,8 +11,9 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from tellwise.arrays import Floats
 from tellwise.engine import controls
-from tellwise.engine.base import BaseModel, DecoderShape, Floats
+from tellwise.engine.base import BaseModel, DecoderShape
 from tellwise.errors import ModelError
 from tellwise.storage import replacing
 

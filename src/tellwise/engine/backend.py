@@ -9,8 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from tellwise.arrays import Floats, Ints, Pixels
 from tellwise.engine.adapter import Adapter
-from tellwise.engine.base import BaseModel, Floats, Ints, Pixels
+from tellwise.engine.base import BaseModel, Features
 from tellwise.errors import ModelError, RequestError
 
 HIDDEN = -1e4
@@ -75,8 +76,7 @@ def open_backend(base: BaseModel, adapter: Adapter, device: str) -> Backend:
     return TorchBackend(base, adapter, device)
 
 
-def open_encoder(base: BaseModel, device: str) -> Callable[[Pixels], Floats]:
-    """One tile to image tokens, [tokens, width]."""
+def open_encoder(base: BaseModel, device: str) -> Callable[[Pixels], Features]:
     if device == "cpu":
         from tellwise.engine.openvino_backend.runtime import openvino_encoder
 

@@ -1,7 +1,6 @@
 """The frozen vision-language model: its files, sizes and weights."""
 
 import json
-import logging
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,28 +12,26 @@ from PIL import Image
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from tellwise.errors import ModelError
+from tellwise.arrays import Floats, Ints, Pixels
+from tellwise.hub import Pinned
 
-Floats = NDArray[np.float32]
-Ints = NDArray[np.int64]
-Pixels = NDArray[np.uint8]
-
-REPOSITORY = "HuggingFaceTB/SmolVLM-500M-Instruct"
-REVISION = "753c1752602b5e739af7a7fa6947a635051897a3"
-_FILES = ("config.json", "tokenizer.json", "model.safetensors")
-
-VISION = "753c1752602b5e739af7a7fa6947a635051897a3"
-_FILES = ("config.json", "tokenizer.json", "model.safetensors")
-
-# The base model's chat template around one image tile. Adapters are trained behind this text.
-BEFORE_IMAGE = "<|im_start|>User:<fake_token_around_image><global-img>"
-QUESTION = "Describe briefly."
-AFTER_IMAGE = f"<fake_token_around_image>{QUESTION}<end_of_utterance>\nAssistant:"
+SMOLVLM = Pinned(
+    "HuggingFaceTB/SmolVLM-500M-Instruct",
+    "753c1752602b5e739af7a7fa6947a635051897a3",
+    ("config.json", "tokenizer.json", "model.safetensors"),
+    "1.0 GB",
+)
 
 VISION = "model.vision_model"
 TEXT = "model.text_model"
 
-_log = logging.getLogger(__name__)
+
+@dataclass(frozen=True)
+class Features:
+    """What the encoder makes of one tile."""
+
+    tokens: Floats  # [tokens, decoder width], row by row
+    patches: Floats  # [side, side, encoder width]: finer, for pooling regions from
 
 
 @dataclass(frozen=True)
@@ -50,6 +47,10 @@ class EncoderShape:
     @property
     def patches_per_side(self) -> int:
         return self.image_size // self.patch_size
+
+    @property
+    def tokens_per_side(self) -> int:
+        return self.patches_per_side // self.shuffle
 
 
 @dataclass(frozen=True)
@@ -150,6 +151,11 @@ class BaseModel:
         with safe_open(self.folder / "model.safetensors", "np") as checkpoint:
             return np.asarray(checkpoint.get_tensor(f"{TEXT}.embed_tokens.weight"))
 
+    @cached_property
+    def connector(self) -> Floats:
+        """From a square of patches, flattened, to an image token."""
+        return self.weight("model.connector.modality_projection.proj.weight")
+
     def readout(self) -> Floats:
         """The output layer, less its mean row: that changes no probability and rounds better."""
         weight = self.weight("lm_head.weight")
@@ -178,23 +184,4 @@ class BaseModel:
 
 
 def default_base() -> BaseModel:
-    """The pinned base model, downloaded if it is missing; the network is not touched otherwise."""
-    import huggingface_hub
-
-    paths = [
-        huggingface_hub.try_to_load_from_cache(REPOSITORY, name, revision=REVISION)
-        for name in _FILES
-    ]
-    if not all(isinstance(path, str) for path in paths):
-        _log.info("Downloading %s (1.0 GB), once", REPOSITORY)
-        try:
-            paths = [
-                huggingface_hub.hf_hub_download(REPOSITORY, name, revision=REVISION)
-                for name in _FILES
-            ]
-        except Exception as error:  # the client raises its transport's errors as well as its own
-            raise ModelError(
-                f"cannot download {REPOSITORY} ({type(error).__name__}); "
-                "run `tellwise download` once with a connection and 2 GB free"
-            ) from error
-    return BaseModel(Path(str(paths[0])).parent, f"{REPOSITORY}@{REVISION}")
+    return BaseModel(SMOLVLM.folder(), SMOLVLM.name)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tellwise.engine.base import Floats
+from tellwise.arrays import Floats
 
 _LEVELS = 6  # none, then 1 to 5
 _COUNTED_EXACTLY = 8

@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from tellwise.arrays import Floats, Pixels
 from tellwise.engine.adapter import DEFAULT_LAYOUT, SHIPPED, Adapter
 from tellwise.engine.backend import HIDDEN, Memory, choose_device, open_backend, open_encoder
-from tellwise.engine.base import BaseModel, Floats, Pixels, default_base
+from tellwise.engine.base import BaseModel, Features, default_base
 from tellwise.engine.controls import Controls
 from tellwise.engine.prompt import prefix_tokens
 from tellwise.engine.stepper import Lane, run_searches
@@ -22,7 +23,7 @@ from tellwise.language.lexicon import Lexicon
 from tellwise.request import Request
 from tellwise.results import Caption
 from tellwise.search.attempts import Attempt, plan
-from tellwise.search.beams import BeamSearch, Candidate
+from tellwise.search.beams import BeamSearch, Proposal
 from tellwise.search.frame import Frame
 from tellwise.search.limits import check, heirs
 
@@ -59,11 +60,11 @@ class Engine:
         return cls(base, Adapter.load(SHIPPED if model is None else Path(model), base), device)
 
     @cached_property
-    def encoder(self) -> Callable[[Pixels], Floats]:
+    def encoder(self) -> Callable[[Pixels], Features]:
         return open_encoder(self.base, self.device)
 
     def encode(self, image: Image.Image) -> Encoded:
-        return self.read(self.encoder(self.base.pixels(image)))
+        return self.read(self.encoder(self.base.pixels(image)).tokens)
 
     def read(self, image_tokens: Floats) -> Encoded:
         """Pass the image's tokens and the prompt through the frozen decoder."""
@@ -76,11 +77,11 @@ class Engine:
 
     def propose(
         self, jobs: Sequence[tuple[Encoded, Request]], lexicon: Lexicon
-    ) -> list[list[Candidate]]:
+    ) -> list[list[Proposal]]:
         """Each job's captions, never none: those that meet its limits first, then the nearest."""
         frames = [Frame.of(request) for _, request in jobs]
         plans = [plan(request, frame) for (_, request), frame in zip(jobs, frames, strict=True)]
-        found: list[list[Candidate]] = [[] for _ in jobs]
+        found: list[list[Proposal]] = [[] for _ in jobs]
         for attempts in zip(*plans, strict=True):
             lanes = {
                 index: self._lane(*jobs[index], frames[index], attempt, lexicon)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from tellwise.arrays import Floats
 from tellwise.engine import controls
 from tellwise.engine.backend import HIDDEN, Tokens
-from tellwise.engine.base import BaseModel, Floats
+from tellwise.engine.base import BaseModel
 
 # The base model's chat template around one tile. Changing it would break every trained adapter.
 QUESTION = "Caption this image."

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tellwise.arrays import Floats
 from tellwise.engine import controls
 from tellwise.engine.backend import HIDDEN, Backend, Memory, Tokens
-from tellwise.engine.base import BaseModel, Floats
+from tellwise.engine.base import BaseModel
 from tellwise.engine.prompt import OPENER
 from tellwise.language.tagging import count_words
 from tellwise.search.beams import BeamSearch

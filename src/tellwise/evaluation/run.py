@@ -22,7 +22,7 @@ def caption_photos(
     with progress_bar("Captioning", len(photos)) as report:
         for start in range(0, len(photos), PHOTOS_AT_ONCE):
             batch = slice(start, start + PHOTOS_AT_ONCE)
-            encoded = [engine.read(features[photo]) for photo in photos[batch]]
+            encoded = [engine.read(features[photo].tokens) for photo in photos[batch]]
             for asked, written in zip(requests, captions, strict=True):
                 jobs = list(zip(encoded, asked[batch], strict=True))
                 written += map(str, engine.best(jobs, lexicon))

@@ -32,7 +32,7 @@ class Beam:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Proposal:
     checked: Checked
     score: float
     """Mean log-probability a token."""
@@ -48,7 +48,7 @@ class BeamSearch:
     """Banned tokens, each with the token that inherits its probability."""
     beams: Sequence[Beam] = (Beam(),)
     """Empty once the search is over."""
-    finished: list[Candidate] = field(default_factory=list)
+    finished: list[Proposal] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         opening = self.rules.opening
@@ -76,7 +76,7 @@ class BeamSearch:
                 break
             if has_ended:
                 score = beam.log_chance / (len(beam.tokens) - len(self._forced))
-                self.finished.append(Candidate(self.check(beam.text), score))
+                self.finished.append(Proposal(self.check(beam.text), score))
             elif not self.rules.is_on_trial(beam.text):
                 growing.append(beam)
             elif not has_trial:  # it will most likely fail, so it takes no other beam's place

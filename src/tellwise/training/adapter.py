@@ -13,10 +13,11 @@ import torch
 from accelerate import Accelerator
 from torch.nn import functional
 
+from tellwise.arrays import Floats
 from tellwise.datasets import Photo
 from tellwise.engine.adapter import DEFAULT_LAYOUT, FILE_NAME, SHIPPED, Adapter
 from tellwise.engine.backend import choose_device, open_encoder
-from tellwise.engine.base import BaseModel, Floats
+from tellwise.engine.base import BaseModel
 from tellwise.engine.feature_cache import FeatureCache
 from tellwise.engine.prompt import prefix_tokens
 from tellwise.engine.torch_backend.decoder import Decoder
@@ -148,7 +149,7 @@ def _batches(
             photo = order(epoch)[index]
             count = min(len(photo.captions), recipe.captions_per_photo)
             examples = [make_example(each, chance) for each in chance.sample(photo.captions, count)]
-            chosen.append((features[photo.path], examples))
+            chosen.append((features[photo.path].tokens, examples))
         return chosen
 
     return batch

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tellwise.arrays import Ints
 from tellwise.datasets import Reference
 from tellwise.engine.backend import HIDDEN, Tokens
-from tellwise.engine.base import BaseModel, Ints
+from tellwise.engine.base import BaseModel
 from tellwise.engine.controls import Controls
 from tellwise.engine.prompt import OPENER
 from tellwise.language.grammar import as_sentence

@@ -1,7 +1,3 @@
-"""The CPU back end. Import OpenVINO through this package only, so that its telemetry stays off."""
+"""The CPU back end."""
 
-import sys
-
-# OpenVINO reports usage on import unless this module is missing. Hiding it affects this process
-# alone, where the documented opt-out would rewrite the user's settings.
-sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+import tellwise.graphs  # noqa: F401  (turns telemetry off before any module here imports OpenVINO)

@@ -7,10 +7,11 @@ import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 
+from tellwise.arrays import Floats
 from tellwise.engine import controls
 from tellwise.engine.adapter import Layout
-from tellwise.engine.base import TEXT, BaseModel, DecoderShape, Floats
-from tellwise.engine.openvino_backend.nodes import (
+from tellwise.engine.base import TEXT, BaseModel, DecoderShape
+from tellwise.graphs.nodes import (
     Node,
     floats,
     int8_rows,
@@ -18,7 +19,7 @@ from tellwise.engine.openvino_backend.nodes import (
     project_bytes,
     reshape,
 )
-from tellwise.engine.rotation import hadamard, rotate
+from tellwise.rotation import hadamard, rotate
 
 _MIDDLE = 128
 

@@ -1,13 +1,16 @@
 """The image encoder as an OpenVINO graph, in floats or with int8 projections."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
+from safetensors import safe_open
 
-from tellwise.engine.base import VISION, BaseModel, Floats, Pixels
-from tellwise.engine.openvino_backend.nodes import (
+from tellwise.arrays import Floats, Pixels
+from tellwise.engine.base import VISION, BaseModel
+from tellwise.graphs.nodes import (
     Node,
     floats,
     int8_rows,
@@ -15,13 +18,22 @@ from tellwise.engine.openvino_backend.nodes import (
     project_bytes,
     reshape,
 )
-from tellwise.engine.openvino_backend.prepare import compile_for_cpu
+from tellwise.graphs.prepare import compile_for_cpu
+
+ENCODER_RANGES = Path(__file__).parents[1] / "data" / "encoder_ranges.safetensors"
 
 _SMOOTHING = 0.6
 
 
+def encoder_ranges(base: BaseModel) -> dict[str, Floats]:
+    """The shipped int8 ranges, or none if they were measured on another model."""
+    with safe_open(ENCODER_RANGES, "np") as file:
+        names = file.keys() if file.metadata()["base"] == base.name else []
+        return {name: file.get_tensor(name) for name in names}
+
+
 def build_encoder(base: BaseModel, ranges: Mapping[str, Floats]) -> ov.Model:
-    """Pixels [side, side, 3] to image tokens [tokens, width].
+    """Pixels [side, side, 3] to image tokens [tokens, width] and patches [side, side, width].
 
     A projection runs in int8 if `ranges` has its input's low, mean and high by channel, under
     the name `layer.projection`; the node that feeds it carries the same name.
@@ -61,11 +73,12 @@ def build_encoder(base: BaseModel, ranges: Mapping[str, Floats]) -> ov.Model:
         wide = linear(norm(hidden, f"encoder.layers.{layer}.layer_norm2"), layer, "up", gelu=True)
         hidden = ops.add(hidden, linear(wide, layer, "down"))
 
-    cells = side // shape.shuffle
-    blocks = reshape(norm(hidden, "post_layernorm"), cells, shape.shuffle, cells, -1)
+    cells = shape.tokens_per_side
+    final = norm(hidden, "post_layernorm")
+    blocks = reshape(final, cells, shape.shuffle, cells, -1)
     merged = reshape(ops.transpose(blocks, [0, 2, 1, 3]), cells * cells, -1)
-    connector = base.weight("model.connector.modality_projection.proj.weight")
-    return ov.Model([project(merged, int8_rows(connector)[0])], [pixels], "encoder")
+    tokens = project(merged, int8_rows(base.connector)[0])
+    return ov.Model([tokens, reshape(final, side, side, -1)], [pixels], "encoder")
 
 
 def _int8_linear(
@@ -91,7 +104,7 @@ def measure_ranges(base: BaseModel, tiles: Iterable[Pixels]) -> dict[str, Floats
     graph.add_outputs([node.output(0) for node in inputs])
     encoder = compile_for_cpu(graph)
     seen = [
-        [np.stack([rows.min(0), rows.mean(0), rows.max(0)]) for (rows,) in outputs.to_tuple()[1:]]
+        [np.stack([rows.min(0), rows.mean(0), rows.max(0)]) for (rows,) in outputs.to_tuple()[2:]]
         for outputs in map(encoder, tiles)
     ]
     ranges = {}

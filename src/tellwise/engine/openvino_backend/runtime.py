@@ -5,21 +5,22 @@ from collections.abc import Callable
 import numpy as np
 import openvino as ov
 
+from tellwise.arrays import Floats, Pixels
 from tellwise.engine.adapter import Adapter
 from tellwise.engine.backend import Memory, Tokens
-from tellwise.engine.base import BaseModel, Floats, Pixels
+from tellwise.engine.base import BaseModel, Features
 from tellwise.engine.openvino_backend.decoder import build_decoder, build_readout
-from tellwise.engine.openvino_backend.encoder import build_encoder
-from tellwise.engine.openvino_backend.prepare import encoder_ranges, has_fast_integers, prepared
+from tellwise.engine.openvino_backend.encoder import build_encoder, encoder_ranges
+from tellwise.graphs.prepare import has_fast_integers, prepared
 
 
-def openvino_encoder(base: BaseModel) -> Callable[[Pixels], Floats]:
+def openvino_encoder(base: BaseModel) -> Callable[[Pixels], Features]:
     request = prepared(
-        base,
+        base.name,
         "encoder",
         lambda: build_encoder(base, encoder_ranges(base) if has_fast_integers() else {}),
     ).create_infer_request()
-    return lambda pixels: np.asarray(request.infer(pixels)[0])
+    return lambda pixels: Features(*request.infer(pixels).to_tuple())
 
 
 class OpenVinoBackend:
@@ -28,10 +29,10 @@ class OpenVinoBackend:
         layout = adapter.layout
         self.description = f"OpenVINO on the CPU ({'int8' if integers else 'int8 weights'})"
         self._readout = prepared(
-            base, "readout", lambda: build_readout(base, integers=integers)
+            base.name, "readout", lambda: build_readout(base, integers=integers)
         ).create_infer_request()
         self._decoder = prepared(
-            base,
+            base.name,
             f"decoder-{layout.first_layer}-{layout.rank}",
             lambda: build_decoder(base, layout, integers=integers),
         ).create_infer_request()

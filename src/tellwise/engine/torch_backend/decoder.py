@@ -6,9 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from tellwise.arrays import Floats
 from tellwise.engine.adapter import Adapter
 from tellwise.engine.backend import Tokens
-from tellwise.engine.base import TEXT, BaseModel, Floats
+from tellwise.engine.base import TEXT, BaseModel
 from tellwise.engine.torch_backend.layers import Frozen
 
 

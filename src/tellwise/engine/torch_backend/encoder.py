@@ -15,14 +15,14 @@ class Encoder(nn.Module):
         self.patches = Frozen(*base.patch_embedding())
         self.layers = nn.Sequential(*(_Layer(base, index) for index in range(self.shape.layers)))
         self.norm = _layer_norm(base, "post_layernorm")
-        self.connector = Frozen(base.weight("model.connector.modality_projection.proj.weight"))
+        self.connector = Frozen(base.connector)
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        """Bytes [side, side, 3] to image tokens [tokens, width]."""
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        """Bytes [side, side, 3] to image tokens [tokens, width] and patches [side, side, width]."""
         side = self.shape.patches_per_side
         hidden = self.layers(self.patches(_merge_squares(pixels.float(), side)))
         grid = self.norm(hidden).view(side, side, -1)
-        return self.connector.forward(_merge_squares(grid, side // self.shape.shuffle))
+        return self.connector(_merge_squares(grid, self.shape.tokens_per_side)), grid
 
 
 class _Layer(nn.Module):

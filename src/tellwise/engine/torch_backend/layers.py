@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tellwise.engine.base import Floats
-from tellwise.engine.rotation import WEIGHT_LIMIT, hadamard, rotate
+from tellwise.arrays import Floats
+from tellwise.rotation import WEIGHT_LIMIT, hadamard, rotate
 
 
 class Frozen(nn.Module):

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import torch
 
+from tellwise.arrays import Floats, Pixels
 from tellwise.engine.adapter import Adapter
 from tellwise.engine.backend import Memory, Tokens
-from tellwise.engine.base import BaseModel, Floats, Pixels
+from tellwise.engine.base import BaseModel, Features
 from tellwise.engine.torch_backend.decoder import Decoder
 from tellwise.engine.torch_backend.encoder import Encoder
 from tellwise.errors import ModelError
@@ -30,10 +31,15 @@ def _is_available(name: str) -> bool:
     return device.type != "mps" or torch.backends.mps.is_available()
 
 
-def torch_encoder(base: BaseModel, device: str) -> Callable[[Pixels], Floats]:
+def torch_encoder(base: BaseModel, device: str) -> Callable[[Pixels], Features]:
     place = torch_device(device)
     encoder = Encoder(base).to(place)
-    return lambda pixels: encoder.forward(torch.as_tensor(pixels, device=place)).cpu().numpy()
+
+    def encode(pixels: Pixels) -> Features:
+        outputs = encoder.forward(torch.as_tensor(pixels, device=place))
+        return Features(*(output.cpu().numpy() for output in outputs))
+
+    return encode
 
 
 class TorchBackend:

@@ -6,8 +6,8 @@ import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 
-from tellwise.engine.base import Floats
-from tellwise.engine.rotation import WEIGHT_LIMIT
+from tellwise.arrays import Floats
+from tellwise.rotation import WEIGHT_LIMIT
 
 Node: TypeAlias = ov.Node | ov.Output
 

@@ -10,16 +10,12 @@ from pathlib import Path
 import numpy as np
 import openvino as ov
 from filelock import FileLock
-from safetensors import safe_open
 
-from tellwise.engine.base import BaseModel, Floats
 from tellwise.errors import ModelError
 from tellwise.storage import cache_folder, replacing
 
-ENCODER_RANGES = Path(__file__).parents[1] / "data" / "encoder_ranges.safetensors"
-
 # Raise this with any change to a graph, so that prepared models are rebuilt.
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
 
 _log = logging.getLogger(__name__)
 # An imported model reads its weights from the mapped file for as long as it lives.
@@ -35,13 +31,6 @@ def has_fast_integers() -> bool:
     return platform.machine().lower() in ("x86_64", "amd64")
 
 
-def encoder_ranges(base: BaseModel) -> dict[str, Floats]:
-    """The shipped int8 ranges, or none if they were measured on another model."""
-    with safe_open(ENCODER_RANGES, "np") as file:
-        names = file.keys() if file.metadata()["base"] == base.name else []
-        return {name: file.get_tensor(name) for name in names}
-
-
 def _settings() -> dict[str, str]:
     # Left alone, OpenVINO takes 16-bit floats where it can, too coarse for the integer offsets.
     return {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "LATENCY"}
@@ -51,11 +40,11 @@ def compile_for_cpu(graph: ov.Model) -> ov.CompiledModel:
     return _core().compile_model(graph, "CPU", _settings())
 
 
-def prepared(base: BaseModel, name: str, build: Callable[[], ov.Model]) -> ov.CompiledModel:
-    """The compiled graph called `name`; `build` runs only if the cache lacks it."""
+def prepared(source: str, name: str, build: Callable[[], ov.Model]) -> ov.CompiledModel:
+    """The model `source`'s compiled graph `name`; `build` runs only if the cache lacks it."""
     processor = _core().get_property("CPU", "FULL_DEVICE_NAME")
     abilities = _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-    key = f"{base.name} {_GRAPH_VERSION} {ov.get_version()} {processor} {abilities}"
+    key = f"{source} {_GRAPH_VERSION} {ov.get_version()} {processor} {abilities}"
     path = (
         cache_folder() / "openvino" / hashlib.sha256(key.encode()).hexdigest()[:16] / f"{name}.blob"
     )

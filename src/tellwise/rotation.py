@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from tellwise.engine.base import Floats
+from tellwise.arrays import Floats
 
 # Without VNNI, x86 adds two byte products in 16 bits. 2 * 255 * 63 fits, so nothing saturates
 # on any CPU and one prepared model serves them all.

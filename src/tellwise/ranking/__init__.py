@@ -1,0 +1,1 @@
+"""Private. Orders an image's candidate captions, and learns from what a user picks."""
