@@ -31,6 +31,11 @@ CORPUS = """
 """
 
 
+@pytest.fixture(autouse=True)
+def _own_data_folder(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("TELLWISE_DATA", str(tmp_path_factory.mktemp("data")))
+
+
 @pytest.fixture(scope="session")
 def tiny_reference():
     """A random Idefics3 in transformers' own implementation."""

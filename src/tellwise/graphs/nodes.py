@@ -7,9 +7,11 @@ import openvino as ov
 import openvino.opset13 as ops
 
 from tellwise.arrays import Floats
-from tellwise.rotation import WEIGHT_LIMIT
+from tellwise.rotation import WEIGHT_LIMIT, hadamard, rotate
 
 Node: TypeAlias = ov.Node | ov.Output
+
+_MIDDLE = 128
 
 
 def floats(values: Floats | float) -> Node:
@@ -50,3 +52,18 @@ def project_bytes(
     product = ops.convolution(as_bytes, kernel, [1], [0], [0], [1])
     product = ops.add(product, floats((bias - stored[:, :, 0] @ centre)[None, :, None]))
     return ops.transpose(ops.gelu(product, "tanh") if gelu else product, [0, 2, 1])
+
+
+def frozen(node: Node, weight: Floats, *, integers: bool) -> Node:
+    """`node @ weight.T` for [1, rows, inputs], with int8 weights; `integers` needs no ranges."""
+    if not integers:
+        return project(node, int8_rows(weight)[0])
+    outputs, width = weight.shape
+    rotation = hadamard(width)
+    rotated = reshape(project(reshape(node, -1, len(rotation)), floats(rotation)), 1, -1, width)
+    peak = ops.reduce_max(ops.absolute(rotated), [-1], keep_dims=True)
+    step = ops.add(ops.multiply(peak, floats(1 / (_MIDDLE - 1))), floats(1e-12))
+    scaled = ops.add(ops.divide(rotated, step), floats(_MIDDLE))
+    centre = np.full(width, _MIDDLE, np.float32)
+    product = project_bytes(scaled, rotate(weight), centre, np.zeros(outputs, np.float32))
+    return ops.multiply(product, step)

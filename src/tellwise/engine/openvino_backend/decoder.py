@@ -7,21 +7,16 @@ import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 
-from tellwise.arrays import Floats
 from tellwise.engine import controls
 from tellwise.engine.adapter import Layout
 from tellwise.engine.base import TEXT, BaseModel, DecoderShape
 from tellwise.graphs.nodes import (
     Node,
     floats,
-    int8_rows,
+    frozen,
     project,
-    project_bytes,
     reshape,
 )
-from tellwise.rotation import hadamard, rotate
-
-_MIDDLE = 128
 
 
 def build_decoder(base: BaseModel, layout: Layout, *, integers: bool) -> ov.Model:
@@ -53,7 +48,7 @@ def build_decoder(base: BaseModel, layout: Layout, *, integers: bool) -> ov.Mode
         return ops.multiply(node, floats(base.weight(f"{TEXT}.{name}.weight")))
 
     def linear(node: Node, layer: int, name: str) -> Node:
-        outputs = _frozen(node, base.decoder_projection(layer, name), integers=integers)
+        outputs = frozen(node, base.decoder_projection(layer, name), integers=integers)
         if layer < layout.first_layer:
             return outputs
         narrow = ops.multiply(project(node, adapter[f"{layer}_{name}_a"]), is_caption)
@@ -82,21 +77,7 @@ def build_decoder(base: BaseModel, layout: Layout, *, integers: bool) -> ov.Mode
 
 def build_readout(base: BaseModel, *, integers: bool) -> ov.Model:
     states = ops.parameter([1, -1, base.decoder.width], np.float32, name="states")
-    return ov.Model([_frozen(states, base.readout(), integers=integers)], [states], "readout")
-
-
-def _frozen(node: Node, weight: Floats, *, integers: bool) -> Node:
-    if not integers:
-        return project(node, int8_rows(weight)[0])
-    outputs, width = weight.shape
-    rotation = hadamard(width)
-    rotated = reshape(project(reshape(node, -1, len(rotation)), floats(rotation)), 1, -1, width)
-    peak = ops.reduce_max(ops.absolute(rotated), [-1], keep_dims=True)
-    step = ops.add(ops.multiply(peak, floats(1 / (_MIDDLE - 1))), floats(1e-12))
-    scaled = ops.add(ops.divide(rotated, step), floats(_MIDDLE))
-    centre = np.full(width, _MIDDLE, np.float32)
-    product = project_bytes(scaled, rotate(weight), centre, np.zeros(outputs, np.float32))
-    return ops.multiply(product, step)
+    return ov.Model([frozen(states, base.readout(), integers=integers)], [states], "readout")
 
 
 class _Attention:
