@@ -1,0 +1,83 @@
+"""Finds objects of COCO's 80 classes."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from tellwise.boxes import WHOLE, Box, Size, iou, shared
+from tellwise.hub import Pinned
+from tellwise.vision.detection import Detection
+
+DETR = Pinned(
+    "facebook/detr-resnet-50",
+    "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+    ("config.json", "model.safetensors"),
+    "170 MB",
+)
+
+_LOWEST_SCORE = 0.1
+_SAME_OBJECT = 0.8  # intersection over union
+_CELL = 32  # pixels a side of what becomes one token
+_CELLS = 300
+_WIDEST = 4.0
+# The checkpoint also names the classes that COCO planned but never labelled.
+_UNTRAINED = frozenset(
+    "N/A,street sign,hat,shoe,eye glasses,plate,mirror,window,desk,door,blender".split(",")
+)
+
+
+class Detector:
+    """A folder that holds a DETR checkpoint. `name` tells it apart in the cache."""
+
+    def __init__(self, folder: Path, name: str) -> None:
+        from tellwise.vision.networks.detr import Detr
+
+        self._network = Detr(folder, name)
+        self._labels = {
+            index: label for index, label in self._network.labels.items() if label not in _UNTRAINED
+        }
+
+    def detect(self, image: Image.Image) -> tuple[Detection, ...]:
+        """The objects in an RGB image, best first, doubtful ones included.
+
+        One box may come with several labels ("car" 0.6, "truck" 0.3).
+        """
+        small = image.resize(working_size(image.size), Image.Resampling.BILINEAR, reducing_gap=3.0)
+        scores, boxes = self._network(np.array(small))
+        return _distinct(
+            Detection(
+                self._labels[label], float(scores[query, label]), _box(*boxes[query].tolist())
+            )
+            for query, label in np.argwhere(scores >= _LOWEST_SCORE).tolist()
+            if label in self._labels
+        )
+
+
+def default_detector() -> Detector:
+    return Detector(DETR.folder(), DETR.name)
+
+
+def working_size(size: Size) -> Size:
+    """The size that the network sees: whole cells, and about as many whatever the shape.
+
+    A strip is squeezed, as the network has learned from nothing so thin.
+    """
+    aspect = min(max(size[0] / size[1], 1 / _WIDEST), _WIDEST)
+    rows, columns = round(math.sqrt(_CELLS / aspect)), round(math.sqrt(_CELLS * aspect))
+    return columns * _CELL, rows * _CELL
+
+
+def _box(x: float, y: float, width: float, height: float) -> Box:
+    return shared(Box(x - width / 2, y - height / 2, width, height), WHOLE)
+
+
+def _distinct(found: Iterable[Detection]) -> tuple[Detection, ...]:
+    kept: list[Detection] = []
+    for new in sorted(found, key=lambda detection: -detection.score):
+        rivals = (old.box for old in kept if old.label == new.label)
+        if all(iou(new.box, box) < _SAME_OBJECT for box in rivals):
+            kept.append(new)
+    return tuple(kept)
