@@ -1,0 +1,141 @@
+"""SigLIP's image and text encoders as OpenVINO graphs, built straight from the checkpoint."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import openvino as ov
+import openvino.opset13 as ops
+from safetensors import safe_open
+
+from tellwise.arrays import Floats
+from tellwise.graphs.nodes import Node, floats, frozen, project, reshape
+from tellwise.graphs.prepare import has_fast_integers, prepared
+
+# A configuration leaves out whatever is as in the base model.
+_DEFAULTS = {"num_hidden_layers": 12, "num_attention_heads": 12, "layer_norm_eps": 1e-6}
+# Raise this with any change to these graphs, so that prepared ones are rebuilt.
+_VERSION = 1
+
+
+def image_encoder(folder: Path, name: str) -> Callable[..., tuple[Floats, ...]]:
+    """Pixels [side, side, 3] to the embedding [1, width] and the patches [side, side, width]."""
+    return _runner(name, "image matcher", lambda: _image_graph(_Tower(folder, "vision")))
+
+
+def text_encoder(folder: Path, name: str) -> Callable[..., tuple[Floats, ...]]:
+    """Several texts laid end to end, to their embeddings [texts, width].
+
+    It takes the embedded tokens [rows, width], a bias on attention [rows, rows] that keeps the
+    texts apart, and the row where each text ends [texts].
+    """
+    return _runner(name, "text matcher", lambda: _text_graph(_Tower(folder, "text")))
+
+
+def _runner(
+    source: str, name: str, build: Callable[[], ov.Model]
+) -> Callable[..., tuple[Floats, ...]]:
+    model = prepared(source, f"{name}-{_VERSION}", build)
+    # A request serves one call at a time, so threads cannot share one.
+    return lambda *inputs: model.create_infer_request().infer(list(inputs)).to_tuple()
+
+
+class _Tower:
+    """The parts that both encoders are made of. States are [1, rows, width]."""
+
+    def __init__(self, folder: Path, kind: str) -> None:
+        config = _DEFAULTS | json.loads((folder / "config.json").read_bytes())[f"{kind}_config"]
+        self.layers = [f"encoder.layers.{n}" for n in range(int(config["num_hidden_layers"]))]
+        self._heads = int(config["num_attention_heads"])
+        self._epsilon = config["layer_norm_eps"]
+        self._checkpoint = folder / "model.safetensors"
+        self._prefix = f"{kind}_model"
+
+    def weight(self, name: str) -> Floats:
+        with safe_open(self._checkpoint, "np") as checkpoint:
+            return np.asarray(checkpoint.get_tensor(f"{self._prefix}.{name}"), np.float32)
+
+    def affine(self, *names: str) -> tuple[Floats, Floats]:
+        """The weight and bias of one layer, or of several stacked."""
+        return (
+            np.concatenate([self.weight(f"{name}.weight") for name in names]),
+            np.concatenate([self.weight(f"{name}.bias") for name in names]),
+        )
+
+    def norm(self, hidden: Node, name: str) -> Node:
+        gain, shift = self.affine(name)
+        normal = ops.mvn(hidden, [-1], True, self._epsilon, "inside_sqrt")
+        return ops.add(ops.multiply(normal, floats(gain)), floats(shift))
+
+    def attend(self, query: Node, key: Node, value: Node, bias: Node | None = None) -> Node:
+        parts = (
+            ops.transpose(reshape(part, 1, 0, self._heads, -1), [0, 2, 1, 3])
+            for part in (query, key, value)
+        )
+        attended = ops.scaled_dot_product_attention(*parts, bias)
+        return reshape(ops.transpose(attended, [0, 2, 1, 3]), 1, 0, -1)
+
+    def layer(
+        self, hidden: Node, name: str, bias: Node | None = None, wanted: Node | None = None
+    ) -> Node:
+        """The next states, of the `wanted` rows or of all."""
+        weight, offset = self.affine(*(f"{name}.self_attn.{part}_proj" for part in "qkv"))
+        qkv = _linear(self.norm(hidden, f"{name}.layer_norm1"), weight, offset)
+        query, key, value = ops.split(qkv, 2, 3).outputs()
+        attended = self.attend(query, key, value, bias)
+        if wanted is not None:
+            hidden, attended = (ops.gather(node, wanted, 1) for node in (hidden, attended))
+        hidden = ops.add(hidden, _linear(attended, *self.affine(f"{name}.self_attn.out_proj")))
+        return ops.add(hidden, self.mlp(self.norm(hidden, f"{name}.layer_norm2"), name))
+
+    def mlp(self, hidden: Node, name: str, *, few_rows: bool = False) -> Node:
+        wide = _linear(hidden, *self.affine(f"{name}.mlp.fc1"), few_rows=few_rows)
+        return _linear(ops.gelu(wide, "tanh"), *self.affine(f"{name}.mlp.fc2"), few_rows=few_rows)
+
+
+def _linear(hidden: Node, weight: Floats, bias: Floats, *, few_rows: bool = False) -> Node:
+    """With `few_rows`, integers would save nothing worth their rounding."""
+    product = frozen(hidden, weight, integers=has_fast_integers() and not few_rows)
+    return ops.add(product, floats(bias))
+
+
+def _image_graph(tower: _Tower) -> ov.Model:
+    kernel, bias = tower.affine("embeddings.patch_embedding")
+    positions = tower.weight("embeddings.position_embedding.weight")
+    side, patch = round(len(positions) ** 0.5), kernel.shape[-1]
+    pixels = ops.parameter([side * patch, side * patch, 3], np.uint8)
+    scaled = ops.subtract(ops.divide(ops.convert(pixels, np.float32), floats(127.5)), floats(1))
+    squares = ops.transpose(reshape(scaled, side, patch, side, -1), [0, 2, 1, 3])
+    weight = floats(kernel.transpose(0, 2, 3, 1).reshape(len(kernel), -1))
+    hidden = ops.add(
+        project(reshape(squares, 1, side * side, -1), weight), floats(positions + bias)
+    )
+    for name in tower.layers:
+        hidden = tower.layer(hidden, name)
+    patches = tower.norm(hidden, "post_layernorm")
+    return ov.Model([_pooled(tower, patches), reshape(patches, side, side, -1)], [pixels])
+
+
+def _pooled(tower: _Tower, patches: Node) -> Node:
+    """One learned query attends to the patches."""
+    weight, bias = (tower.weight(f"head.attention.in_proj_{part}") for part in ("weight", "bias"))
+    width = weight.shape[1]
+    query = floats(tower.weight("head.probe") @ weight[:width].T + bias[:width])
+    key, value = ops.split(_linear(patches, weight[width:], bias[width:]), 2, 2).outputs()
+    attended = tower.attend(query, key, value)
+    pooled = _linear(attended, *tower.affine("head.attention.out_proj"), few_rows=True)
+    refined = tower.mlp(tower.norm(pooled, "head.layernorm"), "head", few_rows=True)
+    return reshape(ops.add(pooled, refined), 1, -1)
+
+
+def _text_graph(tower: _Tower) -> ov.Model:
+    weight, offset = tower.affine("head")
+    tokens = ops.parameter([-1, weight.shape[1]], np.float32)
+    bias = ops.parameter([-1, -1], np.float32)
+    ends = ops.parameter([-1], np.int64)
+    hidden, by_head = ops.unsqueeze(tokens, [0]), ops.unsqueeze(bias, [0, 1])
+    for name in tower.layers:
+        hidden = tower.layer(hidden, name, by_head, ends if name == tower.layers[-1] else None)
+    embeddings = _linear(tower.norm(hidden, "final_layer_norm"), weight, offset, few_rows=True)
+    return ov.Model([ops.squeeze(embeddings, [0])], [tokens, bias, ends])
