@@ -1,8 +1,8 @@
 """How well a text fits an image, by SigLIP (Zhai et al. 2023)."""
 
 import string
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +22,8 @@ SIGLIP = Pinned(
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _PAD = "</s>"
-_STAND_INS = 64
-# Attention's cost grows with the square of the rows in a pass.
-_ROWS_A_PASS = 192
-_UNSEEN = -1e9
+# A text costs a third of an image however short it is, and names such as "a dog" keep coming back.
+_TEXTS_REMEMBERED = 2048
 
 
 class Matcher:
@@ -41,10 +39,12 @@ class Matcher:
         with safe_open(self._checkpoint, "np") as file:
             self._scale = float(np.exp(file.get_tensor("logit_scale").item()))
             self._bias = float(file.get_tensor("logit_bias").item())
-            self._positions = file.get_tensor("text_model.embeddings.position_embedding.weight")
+            positions = file.get_slice("text_model.embeddings.position_embedding.weight")
+            self._context, self._width = positions.get_shape()
             patches = file.get_slice("vision_model.embeddings.position_embedding.weight")
             kernel = file.get_slice("vision_model.embeddings.patch_embedding.weight")
             self._side = round(patches.get_shape()[0] ** 0.5) * kernel.get_shape()[-1]
+        self._embed_tokens = lru_cache(_TEXTS_REMEMBERED)(self._encode_tokens)
 
     def embed_image(self, image: Image.Image) -> Floats:
         """[width], of unit length."""
@@ -52,11 +52,8 @@ class Matcher:
 
     def embed_texts(self, texts: Sequence[str]) -> Floats:
         """[texts, width], each of unit length. Tokens past the model's context are not read."""
-        distinct = {text: index for index, text in enumerate(dict.fromkeys(texts))}
-        if not distinct:
-            return np.zeros((0, self._positions.shape[1]), np.float32)
-        embeddings = [self._embed_pass(some) for some in _passes(map(self._rows, distinct))]
-        return _unit(np.concatenate(embeddings))[[distinct[text] for text in texts]]
+        embeddings = [self._embed_tokens(self._tokens(text)) for text in texts]
+        return np.array(embeddings, np.float32).reshape(len(texts), self._width)
 
     def logits(self, image_embedding: Floats, texts: Sequence[str]) -> Floats:
         """For each text, the log-odds that it is this image's caption."""
@@ -67,27 +64,21 @@ class Matcher:
         tile = image.convert("RGB").resize(size, Image.Resampling.BICUBIC, reducing_gap=3.0)
         return self._image_encoder(np.array(tile))
 
-    def _rows(self, text: str) -> tuple[Floats, Floats]:
-        """The encoder's input for a text, and how many positions each row stands for."""
+    def _tokens(self, text: str) -> tuple[int, ...]:
+        """As in SigLIP's training: lower case, no punctuation, padded to the whole context.
+
+        The pads cannot be skipped or merged: the model uses them as working memory.
+        """
         words = text.encode(errors="replace").decode().lower().translate(_NO_PUNCTUATION)
-        context = len(self._positions)
-        tokens = self._tokenizer.encode(words, add_special_tokens=False).ids[: context - 1]
-        pads = np.arange(len(tokens), context - 1)
-        runs = [run for run in np.array_split(pads, _STAND_INS) if len(run)]
-        runs = [*np.arange(len(tokens))[:, None], *runs, np.array([context - 1])]
-        tokens += [self._tokenizer.token_to_id(_PAD)] * (len(runs) - len(tokens))
+        tokens = self._tokenizer.encode(words, add_special_tokens=False).ids[: self._context - 1]
+        return (*tokens, *[self._tokenizer.token_to_id(_PAD)] * (self._context - len(tokens)))
+
+    def _encode_tokens(self, tokens: tuple[int, ...]) -> Floats:
+        # Reading single rows keeps the table, 100 MB, out of memory.
         with safe_open(self._checkpoint, "np") as file:
             table = file.get_slice("text_model.embeddings.token_embedding.weight")
             rows = np.concatenate([table[token : token + 1] for token in tokens])
-        rows += [self._positions[run].mean(axis=0) for run in runs]
-        return rows, np.array([len(run) for run in runs], np.float32)
-
-    def _embed_pass(self, texts: list[tuple[Floats, Floats]]) -> Floats:
-        rows, counts = (np.concatenate(parts) for parts in zip(*texts, strict=True))
-        lengths = [len(own) for own, _ in texts]
-        owners = np.repeat(np.arange(len(texts)), lengths)
-        bias = np.where(owners[:, None] == owners, np.log(counts), np.float32(_UNSEEN))
-        return self._text_encoder(rows, bias, np.cumsum(lengths) - 1)[0]
+        return _unit(self._text_encoder(rows)[0][0])
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
@@ -110,15 +101,5 @@ def default_matcher() -> Matcher:
     return Matcher(SIGLIP.folder(), SIGLIP.name)
 
 
-def _passes(texts: Iterator[tuple[Floats, Floats]]) -> Iterator[list[tuple[Floats, Floats]]]:
-    some: list[tuple[Floats, Floats]] = []
-    for text in texts:
-        if sum(len(rows) for rows, _ in some) >= _ROWS_A_PASS:
-            yield some
-            some = []
-        some.append(text)
-    yield some
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32)
+def _unit(vector: Floats) -> Floats:
+    return np.asarray(vector / np.linalg.norm(vector), np.float32)

@@ -16,7 +16,7 @@ from tellwise.graphs.prepare import has_fast_integers, prepared
 # A configuration leaves out whatever is as in the base model.
 _DEFAULTS = {"num_hidden_layers": 12, "num_attention_heads": 12, "layer_norm_eps": 1e-6}
 # Raise this with any change to these graphs, so that prepared ones are rebuilt.
-_VERSION = 1
+_VERSION = 2
 
 
 def image_encoder(folder: Path, name: str) -> Callable[..., tuple[Floats, ...]]:
@@ -25,11 +25,7 @@ def image_encoder(folder: Path, name: str) -> Callable[..., tuple[Floats, ...]]:
 
 
 def text_encoder(folder: Path, name: str) -> Callable[..., tuple[Floats, ...]]:
-    """Several texts laid end to end, to their embeddings [texts, width].
-
-    It takes the embedded tokens [rows, width], a bias on attention [rows, rows] that keeps the
-    texts apart, and the row where each text ends [texts].
-    """
+    """Embedded tokens [context, width] to the embedding [1, width]."""
     return _runner(name, "text matcher", lambda: _text_graph(_Tower(folder, "text")))
 
 
@@ -68,35 +64,35 @@ class _Tower:
         normal = ops.mvn(hidden, [-1], True, self._epsilon, "inside_sqrt")
         return ops.add(ops.multiply(normal, floats(gain)), floats(shift))
 
-    def attend(self, query: Node, key: Node, value: Node, bias: Node | None = None) -> Node:
+    def attend(self, query: Node, key: Node, value: Node) -> Node:
         parts = (
             ops.transpose(reshape(part, 1, 0, self._heads, -1), [0, 2, 1, 3])
             for part in (query, key, value)
         )
-        attended = ops.scaled_dot_product_attention(*parts, bias)
+        attended = ops.scaled_dot_product_attention(*parts)
         return reshape(ops.transpose(attended, [0, 2, 1, 3]), 1, 0, -1)
 
-    def layer(
-        self, hidden: Node, name: str, bias: Node | None = None, wanted: Node | None = None
-    ) -> Node:
-        """The next states, of the `wanted` rows or of all."""
-        weight, offset = self.affine(*(f"{name}.self_attn.{part}_proj" for part in "qkv"))
-        qkv = _linear(self.norm(hidden, f"{name}.layer_norm1"), weight, offset)
+    def layer(self, hidden: Node, name: str, *, last_row: bool = False) -> Node:
+        """The next states, of every row or only of the last."""
+        weight, bias = self.affine(*(f"{name}.self_attn.{part}_proj" for part in "qkv"))
+        qkv = _linear(self.norm(hidden, f"{name}.layer_norm1"), weight, bias)
         query, key, value = ops.split(qkv, 2, 3).outputs()
-        attended = self.attend(query, key, value, bias)
-        if wanted is not None:
-            hidden, attended = (ops.gather(node, wanted, 1) for node in (hidden, attended))
-        hidden = ops.add(hidden, _linear(attended, *self.affine(f"{name}.self_attn.out_proj")))
-        return ops.add(hidden, self.mlp(self.norm(hidden, f"{name}.layer_norm2"), name))
+        attended = self.attend(query, key, value)
+        if last_row:
+            hidden, attended = (ops.gather(node, [-1], 1) for node in (hidden, attended))
+        out = _linear(attended, *self.affine(f"{name}.self_attn.out_proj"), one_row=last_row)
+        hidden = ops.add(hidden, out)
+        refined = self.mlp(self.norm(hidden, f"{name}.layer_norm2"), name, one_row=last_row)
+        return ops.add(hidden, refined)
 
-    def mlp(self, hidden: Node, name: str, *, few_rows: bool = False) -> Node:
-        wide = _linear(hidden, *self.affine(f"{name}.mlp.fc1"), few_rows=few_rows)
-        return _linear(ops.gelu(wide, "tanh"), *self.affine(f"{name}.mlp.fc2"), few_rows=few_rows)
+    def mlp(self, hidden: Node, name: str, *, one_row: bool = False) -> Node:
+        wide = _linear(hidden, *self.affine(f"{name}.mlp.fc1"), one_row=one_row)
+        return _linear(ops.gelu(wide, "tanh"), *self.affine(f"{name}.mlp.fc2"), one_row=one_row)
 
 
-def _linear(hidden: Node, weight: Floats, bias: Floats, *, few_rows: bool = False) -> Node:
-    """With `few_rows`, integers would save nothing worth their rounding."""
-    product = frozen(hidden, weight, integers=has_fast_integers() and not few_rows)
+def _linear(hidden: Node, weight: Floats, bias: Floats, *, one_row: bool = False) -> Node:
+    """For one row, integers would save nothing worth their rounding."""
+    product = frozen(hidden, weight, integers=has_fast_integers() and not one_row)
     return ops.add(product, floats(bias))
 
 
@@ -124,18 +120,16 @@ def _pooled(tower: _Tower, patches: Node) -> Node:
     query = floats(tower.weight("head.probe") @ weight[:width].T + bias[:width])
     key, value = ops.split(_linear(patches, weight[width:], bias[width:]), 2, 2).outputs()
     attended = tower.attend(query, key, value)
-    pooled = _linear(attended, *tower.affine("head.attention.out_proj"), few_rows=True)
-    refined = tower.mlp(tower.norm(pooled, "head.layernorm"), "head", few_rows=True)
+    pooled = _linear(attended, *tower.affine("head.attention.out_proj"), one_row=True)
+    refined = tower.mlp(tower.norm(pooled, "head.layernorm"), "head", one_row=True)
     return reshape(ops.add(pooled, refined), 1, -1)
 
 
 def _text_graph(tower: _Tower) -> ov.Model:
-    weight, offset = tower.affine("head")
-    tokens = ops.parameter([-1, weight.shape[1]], np.float32)
-    bias = ops.parameter([-1, -1], np.float32)
-    ends = ops.parameter([-1], np.int64)
-    hidden, by_head = ops.unsqueeze(tokens, [0]), ops.unsqueeze(bias, [0, 1])
+    positions = tower.weight("embeddings.position_embedding.weight")
+    tokens = ops.parameter(list(positions.shape), np.float32)
+    hidden = ops.add(tokens, floats(positions[None]))
     for name in tower.layers:
-        hidden = tower.layer(hidden, name, by_head, ends if name == tower.layers[-1] else None)
-    embeddings = _linear(tower.norm(hidden, "final_layer_norm"), weight, offset, few_rows=True)
-    return ov.Model([ops.squeeze(embeddings, [0])], [tokens, bias, ends])
+        hidden = tower.layer(hidden, name, last_row=name == tower.layers[-1])
+    final = tower.norm(hidden, "final_layer_norm")
+    return ov.Model([reshape(_linear(final, *tower.affine("head"), one_row=True), 1, -1)], [tokens])
