@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from tellwise.boxes import WHOLE, Box, Size, iou, shared
+from tellwise.arrays import Pixels
+from tellwise.boxes import WHOLE, Box, iou, shared
 from tellwise.hub import Pinned
 from tellwise.vision.detection import Detection
 
@@ -45,8 +46,7 @@ class Detector:
 
         One box may come with several labels ("car" 0.6, "truck" 0.3).
         """
-        small = image.resize(working_size(image.size), Image.Resampling.BILINEAR, reducing_gap=3.0)
-        scores, boxes = self._network(np.array(small))
+        scores, boxes = self._network(working_copy(image))
         return _distinct(
             Detection(
                 self._labels[label], float(scores[query, label]), _box(*boxes[query].tolist())
@@ -60,14 +60,15 @@ def default_detector() -> Detector:
     return Detector(DETR.folder(), DETR.name)
 
 
-def working_size(size: Size) -> Size:
-    """The size that the network sees: whole cells, and about as many whatever the shape.
+def working_copy(image: Image.Image) -> Pixels:
+    """What the network sees: whole cells, and about as many whatever the shape.
 
     A strip is squeezed, as the network has learned from nothing so thin.
     """
-    aspect = min(max(size[0] / size[1], 1 / _WIDEST), _WIDEST)
+    aspect = min(max(image.width / image.height, 1 / _WIDEST), _WIDEST)
     rows, columns = round(math.sqrt(_CELLS / aspect)), round(math.sqrt(_CELLS * aspect))
-    return columns * _CELL, rows * _CELL
+    size = columns * _CELL, rows * _CELL
+    return np.array(image.resize(size, Image.Resampling.BILINEAR, reducing_gap=3.0))
 
 
 def _box(x: float, y: float, width: float, height: float) -> Box:

@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
+from safetensors import safe_open
 from safetensors.numpy import load_file
 
 from tellwise.arrays import Floats, Pixels
 from tellwise.graphs.nodes import Node, floats, project, reshape
-from tellwise.graphs.prepare import prepared
+from tellwise.graphs.prepare import has_fast_integers, prepared
 from tellwise.vision.networks.resnet import STRIDE, resnet
+
+DETECTOR_RANGES = Path(__file__).parents[1] / "data" / "detector_ranges.safetensors"
 
 _BACKBONE = "model.backbone.conv_encoder.model."
 _EPSILON = 1e-5
@@ -28,8 +31,11 @@ class Detr:
         config = json.loads((folder / "config.json").read_bytes())
         self.labels = {int(index): str(label) for index, label in config["id2label"].items()}
         self._width = config["d_model"]
+        ranges = _shipped_ranges(name) if has_fast_integers() else {}
         self._model = prepared(
-            name, "detector", lambda: build_detr(config, load_file(folder / "model.safetensors"))
+            name,
+            "detector-int8" if ranges else "detector",
+            lambda: build_detr(config, load_file(folder / "model.safetensors"), ranges),
         )
 
     def __call__(self, pixels: Pixels) -> tuple[Floats, Floats]:
@@ -38,6 +44,17 @@ class Detr:
         request = self._model.create_infer_request()  # one a call, so threads may share the model
         scores, boxes = request.infer([pixels, _positions(rows, columns, self._width)]).to_tuple()
         return scores[0, :, :-1], boxes[0]  # the last class is "nothing"
+
+
+def _shipped_ranges(model: str) -> dict[str, Floats]:
+    """The int8 ranges, or none if they were measured on another model."""
+    with safe_open(DETECTOR_RANGES, "np") as file:
+        return load_file(DETECTOR_RANGES) if file.metadata()["model"] == model else {}
+
+
+def backbone_of(weights: Mapping[str, Floats]) -> dict[str, Floats]:
+    names = (name for name in weights if name.startswith(_BACKBONE))
+    return {name.removeprefix(_BACKBONE): weights[name] for name in names}
 
 
 def _positions(rows: int, columns: int, width: int) -> Floats:
@@ -49,8 +66,13 @@ def _positions(rows: int, columns: int, width: int) -> Floats:
     return waves.reshape(1, -1, width).astype(np.float32)
 
 
-def build_detr(config: Mapping[str, Any], weights: Mapping[str, Floats]) -> ov.Model:
-    """Pixels [height, width, 3] and their cells' positions to each query's classes and box."""
+def build_detr(
+    config: Mapping[str, Any], weights: Mapping[str, Floats], ranges: Mapping[str, Floats]
+) -> ov.Model:
+    """Pixels [height, width, 3] and their cells' positions to each query's classes and box.
+
+    With `ranges`, the backbone runs in int8.
+    """
     width = config["d_model"]
 
     def linear(hidden: Node, name: str) -> Node:
@@ -84,9 +106,8 @@ def build_detr(config: Mapping[str, Any], weights: Mapping[str, Floats]) -> ov.M
 
     pixels = ops.parameter([-1, -1, 3], np.uint8, name="pixels")
     positions = ops.parameter([1, -1, width], np.float32, name="positions")
-    backbone = {name.removeprefix(_BACKBONE): weight for name, weight in weights.items()}
-    features = ops.transpose(reshape(resnet(pixels, backbone), 0, 0, -1), [0, 2, 1])
-    cells = linear(features, "model.input_projection")
+    features = resnet(pixels, backbone_of(weights), ranges)
+    cells = linear(ops.transpose(reshape(features, 0, 0, -1), [0, 2, 1]), "model.input_projection")
     for index in range(config["encoder_layers"]):
         layer = f"model.encoder.layers.{index}"
         cells = attend(cells, positions, cells, positions, f"{layer}.self_attn")

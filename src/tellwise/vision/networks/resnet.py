@@ -1,47 +1,122 @@
-"""A bottleneck ResNet as part of an OpenVINO graph, with its batch norms folded away."""
+"""A bottleneck ResNet as part of an OpenVINO graph, in floats or with int8 convolutions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
+import openvino as ov
 import openvino.opset13 as ops
 
-from tellwise.arrays import Floats
+from tellwise.arrays import Floats, Pixels
 from tellwise.graphs.nodes import Node, floats
+from tellwise.graphs.prepare import compile_for_cpu
+from tellwise.rotation import WEIGHT_LIMIT
 
 STRIDE = 32
 
 _MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 _DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
 _EPSILON = 1e-5
+_SMOOTHING = 0.5
+_QUIETEST = 0.01  # of the loudest channel: others may have been silent only while measured
 
 
-def resnet(pixels: Node, weights: Mapping[str, Floats]) -> Node:
-    """Bytes [height, width, 3] to features [1, channels, rows, columns], by torchvision's names."""
+class _Planes(NamedTuple):
+    node: Node  # [1, channels, rows, columns]
+    step: Floats  # by channel: the true values are the node's times this
+    mean: Floats | None = None  # of the true values by channel, if the node holds bytes
 
-    def convolve(hidden: Node, name: str, norm: str, stride: int = 1) -> Node:
+
+def resnet(pixels: Node, weights: Mapping[str, Floats], ranges: Mapping[str, Floats]) -> Node:
+    """Bytes [height, width, 3] to features [1, channels, rows, columns], by torchvision's names.
+
+    With the `ranges` of `measure_ranges`, all but the first convolution run in int8. Batch norms
+    and each channel's byte step are folded into the weights.
+    """
+
+    def shared_step(*names: str) -> Floats:
+        if not ranges:
+            return np.ones(len(weights[f"{names[0]}.weight"]), np.float32)
+        high = np.max([ranges[name][1] for name in names], axis=0)
+        # Part of the channels' unevenness stays in the bytes, and part moves into the weights.
+        shares = np.maximum(high / high.max(), _QUIETEST) ** _SMOOTHING
+        return np.asarray(shares * high.max() / 255, np.float32)
+
+    def convolve(given: _Planes, name: str, step: Floats, stride: int = 1) -> Node:
+        norm = name.replace("conv", "bn").replace("downsample.0", "downsample.1")
         gain = weights[f"{norm}.weight"] / np.sqrt(weights[f"{norm}.running_var"] + _EPSILON)
-        kernel = weights[f"{name}.weight"] * gain[:, None, None, None]
-        bias = weights[f"{norm}.bias"] - weights[f"{norm}.running_mean"] * gain
-        padding = [kernel.shape[-1] // 2] * 2
-        product = ops.convolution(hidden, floats(kernel), [stride] * 2, padding, padding, [1, 1])
-        return ops.add(product, floats(bias[None, :, None, None]))
+        bias = (weights[f"{norm}.bias"] - weights[f"{norm}.running_mean"] * gain) / step
+        exact = weights[f"{name}.weight"] * np.outer(gain / step, given.step)[:, :, None, None]
+        if given.mean is None:
+            kernel = floats(exact)
+        else:
+            kernel, error = _int8_kernel(exact)
+            bias += error.sum(axis=(2, 3)) @ (given.mean / given.step)  # cancels it on average
+        padding = [exact.shape[-1] // 2] * 2
+        product = ops.convolution(given.node, kernel, [stride] * 2, padding, padding, [1, 1])
+        return ops.add(product, _by_channel(bias))
 
-    def bottleneck(hidden: Node, name: str, stride: int) -> Node:
-        narrow = ops.relu(convolve(hidden, f"{name}.conv1", f"{name}.bn1"))
-        narrow = ops.relu(convolve(narrow, f"{name}.conv2", f"{name}.bn2", stride))
+    def activate(total: Node, name: str, step: Floats) -> _Planes:
+        active = ops.relu(total, name=name)
+        if not ranges:
+            return _Planes(active, step)
+        low, top = floats(0), floats(255)
+        return _Planes(ops.fake_quantize(active, low, top, low, top, 256), step, ranges[name][0])
+
+    def layer(given: _Planes, name: str, stride: int = 1) -> _Planes:
+        step = shared_step(name)
+        return activate(convolve(given, name, step, stride), name, step)
+
+    def bottleneck(given: _Planes, name: str, step: Floats, stride: int) -> _Planes:
+        narrow = layer(layer(given, f"{name}.conv1"), f"{name}.conv2", stride)
+        shortcut = given.node
         if f"{name}.downsample.0.weight" in weights:
-            hidden = convolve(hidden, f"{name}.downsample.0", f"{name}.downsample.1", stride)
-        return ops.relu(ops.add(convolve(narrow, f"{name}.conv3", f"{name}.bn3"), hidden))
+            shortcut = convolve(given, f"{name}.downsample.0", step, stride)
+        total = ops.add(convolve(narrow, f"{name}.conv3", step), shortcut)
+        return activate(total, f"{name}.conv3", step)
 
-    planes = ops.transpose(ops.unsqueeze(ops.convert(pixels, np.float32), 0), [0, 3, 1, 2])
-    centred = ops.subtract(planes, floats(_MEAN[None, :, None, None]))
-    normal = ops.divide(centred, floats(_DEVIATION[None, :, None, None]))
-    stem = ops.relu(convolve(normal, "conv1", "bn1", stride=2))
-    hidden = ops.max_pool(stem, [2, 2], [1, 1], [1, 1], [1, 1], [3, 3]).output(0)
-    for stage in (1, 2, 3, 4):
-        block = 0
-        while f"layer{stage}.{block}.conv1.weight" in weights:
-            stride = 2 if stage > 1 and block == 0 else 1
-            hidden = bottleneck(hidden, f"layer{stage}.{block}", stride)
-            block += 1
-    return hidden
+    colours = ops.transpose(ops.unsqueeze(ops.convert(pixels, np.float32), 0), [0, 3, 1, 2])
+    stem = layer(_Planes(ops.subtract(colours, _by_channel(_MEAN)), 1 / _DEVIATION), "conv1", 2)
+    pooled = ops.max_pool(stem.node, [2, 2], [1, 1], [1, 1], [1, 1], [3, 3]).output(0)
+    hidden = stem._replace(node=pooled)
+    for stage in ("layer1", "layer2", "layer3", "layer4"):
+        count = sum(name.startswith(stage) and name.endswith("conv1.weight") for name in weights)
+        blocks = [f"{stage}.{index}" for index in range(count)]
+        # With one step for the whole stage, its shortcuts add bytes as they are.
+        step = shared_step(*(f"{block}.conv3" for block in blocks))
+        for block in blocks:
+            halves = block == blocks[0] and stage != "layer1"
+            hidden = bottleneck(hidden, block, step, stride=2 if halves else 1)
+    return ops.multiply(hidden.node, _by_channel(hidden.step))
+
+
+def _by_channel(values: Floats) -> Node:
+    return floats(values[None, :, None, None])
+
+
+def _int8_kernel(exact: Floats) -> tuple[Node, Floats]:
+    """The kernel with a scale for each filter, and what rounding took from it."""
+    scale = np.abs(exact).max(axis=(1, 2, 3), keepdims=True, initial=1e-12) / WEIGHT_LIMIT
+    steps = np.rint(exact / scale).astype(np.int8)
+    kernel = ops.multiply(ops.convert(ops.constant(steps), np.float32), floats(scale))
+    return kernel, exact - steps * scale
+
+
+def measure_ranges(weights: Mapping[str, Floats], images: Iterable[Pixels]) -> dict[str, Floats]:
+    """Each activation's mean and high by channel on these images, named after its convolution."""
+    pixels = ops.parameter([-1, -1, 3], np.uint8)
+    graph = ov.Model([resnet(pixels, weights, ranges={})], [pixels])
+    activations = [node for node in graph.get_ordered_ops() if node.get_type_name() == "Relu"]
+    graph.add_outputs([node.output(0) for node in activations])
+    seen = [
+        [
+            (planes.mean(axis=(1, 2)), planes.max(axis=(1, 2)))
+            for (planes,) in outputs.to_tuple()[1:]
+        ]
+        for outputs in map(compile_for_cpu(graph), images)
+    ]
+    ranges = {}
+    for node, by_image in zip(activations, zip(*seen, strict=True), strict=True):
+        mean, high = np.stack(by_image, axis=1)
+        ranges[node.friendly_name] = np.stack([mean.mean(axis=0), high.max(axis=0)])
+    return ranges
