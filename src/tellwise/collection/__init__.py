@@ -1,0 +1,1 @@
+"""A folder of photos and its texts: the store, the scan, batch captioning and exports."""

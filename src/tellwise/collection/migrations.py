@@ -1,0 +1,104 @@
+"""The schema, as steps that are only ever appended. A file's version is how many it has had.
+
+Paths are relative, with forward slashes, and held as bytes because not every name is valid text.
+"""
+
+_FIRST = """
+CREATE TABLE home (folder BLOB NOT NULL);
+
+-- A model with its settings, as JSON.
+CREATE TABLE writers (id INTEGER PRIMARY KEY, settings TEXT NOT NULL UNIQUE);
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    job TEXT NOT NULL,
+    finished INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE photos (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path BLOB NOT NULL,
+    size INTEGER NOT NULL,
+    modified INTEGER NOT NULL,
+    missing INTEGER NOT NULL DEFAULT 0,
+    changed INTEGER NOT NULL DEFAULT 0,     -- its bytes did, and nobody has looked at it since
+    digest BLOB,                            -- of the file
+    picture BLOB,                           -- of its pixels
+    error TEXT,
+    caption TEXT,                           -- empty if it is decorative
+    description TEXT,
+    writer INTEGER REFERENCES writers,      -- null for a person
+    approved INTEGER NOT NULL DEFAULT 0,
+    unmet TEXT NOT NULL DEFAULT '',         -- one limit a line
+    doubt REAL NOT NULL DEFAULT 0,
+    revision INTEGER NOT NULL DEFAULT 0,
+    run INTEGER REFERENCES runs,
+    searchable TEXT NOT NULL
+);
+CREATE UNIQUE INDEX photos_by_path ON photos (path) WHERE NOT missing;
+CREATE INDEX photos_to_review ON photos (approved, doubt DESC, path) WHERE NOT missing;
+CREATE INDEX missing_pictures ON photos (picture) WHERE missing;
+
+CREATE TABLE candidates (photo INTEGER PRIMARY KEY REFERENCES photos, list TEXT NOT NULL);
+
+-- What a photo's text was before each change.
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY,
+    photo INTEGER NOT NULL REFERENCES photos,
+    revision INTEGER NOT NULL,
+    reason TEXT NOT NULL,
+    change TEXT,                            -- shared by the photos of one find-and-replace
+    undone INTEGER NOT NULL DEFAULT 0,
+    at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
+    caption TEXT,
+    description TEXT,
+    writer INTEGER REFERENCES writers,
+    approved INTEGER NOT NULL,
+    unmet TEXT NOT NULL,
+    doubt REAL NOT NULL
+);
+CREATE INDEX history_by_photo ON history (photo);
+CREATE INDEX history_by_change ON history (change) WHERE change IS NOT NULL;
+
+CREATE TABLE feedback (
+    id INTEGER PRIMARY KEY,
+    photo INTEGER REFERENCES photos,
+    event TEXT NOT NULL
+);
+
+-- Each file that holds text, as it was when last read or written.
+CREATE TABLE files (
+    path BLOB PRIMARY KEY,
+    kind TEXT NOT NULL,
+    photo INTEGER REFERENCES photos,
+    size INTEGER NOT NULL,
+    modified INTEGER NOT NULL,
+    caption TEXT,
+    own INTEGER NOT NULL,
+    state TEXT                              -- what it was last brought up to date with
+) WITHOUT ROWID;
+
+-- What Tellwise put, or was about to put, in a field of a file. Anything else there is a person's.
+CREATE TABLE claims (
+    path BLOB NOT NULL,
+    field TEXT NOT NULL,
+    digest BLOB NOT NULL,
+    photo INTEGER REFERENCES photos,
+    PRIMARY KEY (path, field, digest)
+) WITHOUT ROWID;
+CREATE INDEX claims_by_photo ON claims (photo);
+
+-- What --overwrite replaced.
+CREATE TABLE backups (
+    id INTEGER PRIMARY KEY,
+    path BLOB NOT NULL,
+    field TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    photo INTEGER REFERENCES photos,
+    content BLOB NOT NULL,
+    restored INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX backups_by_path ON backups (path, field);
+"""
+
+MIGRATIONS = (("photos, texts and files", _FIRST),)
