@@ -3,7 +3,8 @@
 from tellwise.ranking.consensus import consensus
 from tellwise.ranking.learned import learned_score
 from tellwise.ranking.objects import object_evidence
-from tellwise.ranking.pool import Pool
+from tellwise.ranking.phrases import words_of
+from tellwise.ranking.pool import Entry, Pool
 from tellwise.results import Candidate
 
 DIGITS = 4
@@ -11,11 +12,11 @@ DIGITS = 4
 
 def candidates_of(pool: Pool) -> list[Candidate]:
     """In the pool's order and not yet scored, with the figures that the pool allows."""
-    texts = [entry.caption.caption for entry in pool.entries]
+    sentences = [words_of(entry.caption.caption) for entry in pool.entries]
     complete = pool.detections is not None and all(it.match is not None for it in pool.entries)
     candidates = []
-    for entry, agreed in zip(pool.entries, consensus(texts), strict=True):
-        figures = {"likelihood": entry.log_chance / max(entry.tokens, 1), "consensus": agreed}
+    for entry, agreed in zip(pool.entries, consensus(sentences), strict=True):
+        figures = {"likelihood": likelihood(entry), "consensus": agreed}
         if entry.match is not None:
             figures["match"] = entry.match
         if pool.detections is not None:
@@ -25,3 +26,8 @@ def candidates_of(pool: Pool) -> list[Candidate]:
             evidence["learned"] = round(learned_score(evidence), DIGITS)
         candidates.append(Candidate(**vars(entry.caption), score=0.0, evidence=evidence))
     return candidates
+
+
+def likelihood(entry: Entry) -> float:
+    """The mean log-probability of a token."""
+    return entry.log_chance / max(entry.tokens, 1)

@@ -43,3 +43,7 @@ def words_of(text: str) -> list[str]:
 
 def runs(words: list[str], order: int) -> Counter[str]:
     return Counter(" ".join(words[at : at + order]) for at in range(len(words) - order + 1))
+
+
+def phrases_of(words: list[str]) -> set[str]:
+    return set[str]().union(*(runs(words, order) for order in ORDERS))
