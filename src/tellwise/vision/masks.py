@@ -16,7 +16,7 @@ _LONGEST = 256
 _FEWEST_PIXELS = 4  # a side, below which a box holds no shape
 _FLAT_COLOUR = 2.0  # deviation of the colours, in bytes
 _FLAT_HEAT = 0.01  # of its peak
-_SURE, _UNLIKELY = 0.02, 0.2  # of the box
+_CORNERS, _COLD, _SURE = 0.2, 0.5, 0.02  # shares of the box
 _ROUNDS = 3
 _SMALLEST_MASK = 0.15  # of the box
 _SMALLEST_PART = 0.1  # of the largest part
@@ -30,7 +30,8 @@ def outline(image: Image.Image, box: Box, heat: Floats | None = None) -> tuple[P
     """The parts of the object in `box`, largest first; failing that, the box's own corners.
 
     The box and the points are in shares of the RGB image's sides. `heat` is a coarse grid
-    [rows, columns] over the whole image, highest where the object is.
+    [rows, columns] over the whole image, highest where the object is. It chooses within a
+    loose box; a detector's tight box needs none.
     """
     box = shared(box, WHOLE)
     corners = ((box.x, box.y), (box.right, box.y), (box.right, box.bottom), (box.x, box.bottom))
@@ -79,12 +80,11 @@ def _seeds(size: tuple[int, int], view: Box, box: Box, warmth: Floats | None) ->
     x = (view.x + x * view.width - box.centre[0]) * 2 / box.width
     y = (view.y + y * view.height - box.centre[1]) * 2 / box.height
     inside = np.maximum(abs(x), abs(y)) <= 1
-    promise = -np.hypot(x, y)
-    sure = np.zeros_like(inside)  # a box's centre may well be ground, as between two birds
+    promise, doubted = -np.hypot(x, y), _CORNERS
     if warmth is not None and (spread := np.ptp(warmth[inside])) > _FLAT_HEAT * abs(warmth).max():
-        promise = promise / 2 + warmth / spread
-        sure = promise > np.quantile(promise[inside], 1 - _SURE)
-    kinds = [~inside, promise < np.quantile(promise[inside], _UNLIKELY), sure]
+        promise, doubted = warmth / spread + promise / 100, _COLD  # the distance only breaks ties
+    unlikely, sure = np.quantile(promise[inside], [doubted, 1 - _SURE])
+    kinds = [~inside, promise < unlikely, promise > sure]
     return np.select(kinds, [_GROUND, _LIKELY_GROUND, _OBJECT], _LIKELY_OBJECT).astype(np.uint8)
 
 

@@ -76,7 +76,8 @@ def resnet(pixels: Node, weights: Mapping[str, Floats], ranges: Mapping[str, Flo
         return activate(total, f"{name}.conv3", step)
 
     colours = ops.transpose(ops.unsqueeze(ops.convert(pixels, np.float32), 0), [0, 3, 1, 2])
-    stem = layer(_Planes(ops.subtract(colours, _by_channel(_MEAN)), 1 / _DEVIATION), "conv1", 2)
+    centred = _Planes(ops.subtract(colours, _by_channel(_MEAN)), np.reciprocal(_DEVIATION))
+    stem = layer(centred, "conv1", stride=2)
     pooled = ops.max_pool(stem.node, [2, 2], [1, 1], [1, 1], [1, 1], [3, 3]).output(0)
     hidden = stem._replace(node=pooled)
     for stage in ("layer1", "layer2", "layer3", "layer4"):
