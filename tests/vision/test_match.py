@@ -58,22 +58,31 @@ def image():
     return Image.fromarray(np.random.default_rng(0).integers(0, 256, (40, 56, 3), np.uint8))
 
 
+def pixel_values(image):
+    pixels = torch.tensor(np.array(image.resize((32, 32), Image.Resampling.BICUBIC)))
+    return pixels.permute(2, 0, 1)[None] / 127.5 - 1
+
+
 @pytest.mark.parametrize(("integers", "tolerance"), [(False, 0.015), (True, 0.03)])
 def test_agrees_with_transformers(reference, matcher, image, integers, tolerance, monkeypatch):
     monkeypatch.setattr("tellwise.vision.networks.siglip.has_fast_integers", lambda: integers)
     matcher = Matcher(matcher.folder, f"integers: {integers}")
     tokens = [[WORDS.index(word) for word in text.split()] for text in TEXTS]
-    pixels = torch.tensor(np.array(image.resize((32, 32), Image.Resampling.BICUBIC)))
-    expected = reference(
-        torch.tensor([own + [1] * (CONTEXT - len(own)) for own in tokens]),
-        pixels.permute(2, 0, 1)[None] / 127.5 - 1,
-    )
+    padded = torch.tensor([own + [1] * (CONTEXT - len(own)) for own in tokens])
+    expected = reference(padded, pixel_values(image))
     embedding = matcher.embed_image(image)
     np.testing.assert_allclose(embedding, expected.image_embeds[0], atol=tolerance)
     np.testing.assert_allclose(matcher.embed_texts(TEXTS), expected.text_embeds, atol=tolerance)
     logits = matcher.logits(embedding, TEXTS)
     np.testing.assert_allclose(logits, expected.logits_per_image[0], atol=tolerance * np.exp(2))
     assert logits.dtype == np.float32
+
+
+@pytest.mark.parametrize("layers", [1, 2])
+def test_patches_are_transformers_inner_states(reference, matcher, image, layers):
+    states = reference.vision_model(pixel_values(image), output_hidden_states=True).hidden_states
+    expected = torch.layer_norm(states[layers], [64]).view(4, 4, 64)
+    np.testing.assert_allclose(matcher.patches(image, layers), expected, atol=0.1)
 
 
 @given(st.text(string.punctuation + " \n\t\ud800"))

@@ -1,9 +1,10 @@
 """How well a text fits an image, by SigLIP (Zhai et al. 2023)."""
 
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
@@ -12,6 +13,9 @@ from tokenizers import Tokenizer
 
 from tellwise.arrays import Floats
 from tellwise.hub import Pinned
+
+if TYPE_CHECKING:
+    from tellwise.vision.networks.siglip import Encoder
 
 SIGLIP = Pinned(
     "google/siglip-base-patch16-224",
@@ -45,10 +49,11 @@ class Matcher:
             kernel = file.get_slice("vision_model.embeddings.patch_embedding.weight")
             self._side = round(patches.get_shape()[0] ** 0.5) * kernel.get_shape()[-1]
         self._embed_tokens = lru_cache(_TEXTS_REMEMBERED)(self._encode_tokens)
+        self._patch_encoders: dict[int, Encoder] = {}
 
     def embed_image(self, image: Image.Image) -> Floats:
         """[width], of unit length."""
-        return _unit(self._encode(image)[0][0])
+        return _unit(self._image_encoder(np.array(self.tile(image))))
 
     def embed_texts(self, texts: Sequence[str]) -> Floats:
         """[texts, width], each of unit length. Tokens past the model's context are not read."""
@@ -59,10 +64,18 @@ class Matcher:
         """For each text, the log-odds that it is this image's caption."""
         return self.embed_texts(texts) @ image_embedding * self._scale + self._bias
 
-    def _encode(self, image: Image.Image) -> tuple[Floats, ...]:
+    def tile(self, image: Image.Image) -> Image.Image:
+        """The square that the image encoder sees."""
         size = (self._side, self._side)
-        tile = image.convert("RGB").resize(size, Image.Resampling.BICUBIC, reducing_gap=3.0)
-        return self._image_encoder(np.array(tile))
+        return image.convert("RGB").resize(size, Image.Resampling.BICUBIC, reducing_gap=3.0)
+
+    def patches(self, image: Image.Image, layers: int) -> Floats:
+        """What the first `layers` layers make of each patch: [rows, columns, width]."""
+        if layers not in self._patch_encoders:
+            from tellwise.vision.networks.siglip import patch_encoder
+
+            self._patch_encoders[layers] = patch_encoder(self.folder, self.name, layers)
+        return self._patch_encoders[layers](np.array(self.tile(image)))
 
     def _tokens(self, text: str) -> tuple[int, ...]:
         """As in SigLIP's training: lower case, no punctuation, padded to the whole context.
@@ -78,20 +91,20 @@ class Matcher:
         with safe_open(self._checkpoint, "np") as file:
             table = file.get_slice("text_model.embeddings.token_embedding.weight")
             rows = np.concatenate([table[token : token + 1] for token in tokens])
-        return _unit(self._text_encoder(rows)[0][0])
+        return _unit(self._text_encoder(rows))
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
         return Tokenizer.from_file(str(self.folder / "tokenizer.json"))
 
     @cached_property
-    def _image_encoder(self) -> Callable[..., tuple[Floats, ...]]:
+    def _image_encoder(self) -> "Encoder":
         from tellwise.vision.networks.siglip import image_encoder
 
         return image_encoder(self.folder, self.name)
 
     @cached_property
-    def _text_encoder(self) -> Callable[..., tuple[Floats, ...]]:
+    def _text_encoder(self) -> "Encoder":
         from tellwise.vision.networks.siglip import text_encoder
 
         return text_encoder(self.folder, self.name)

@@ -1,6 +1,7 @@
 """SigLIP's image and text encoders as OpenVINO graphs, built straight from the checkpoint."""
 
 import json
+import math
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,32 +10,39 @@ import openvino as ov
 import openvino.opset13 as ops
 from safetensors import safe_open
 
-from tellwise.arrays import Floats
+from tellwise.arrays import Floats, Pixels
 from tellwise.graphs.nodes import Node, floats, frozen, project, reshape
 from tellwise.graphs.prepare import has_fast_integers, prepared
+
+Encoder = Callable[[Pixels | Floats], Floats]
 
 # A configuration leaves out whatever is as in the base model.
 _DEFAULTS = {"num_hidden_layers": 12, "num_attention_heads": 12, "layer_norm_eps": 1e-6}
 # Raise this with any change to these graphs, so that prepared ones are rebuilt.
-_VERSION = 2
+_VERSION = 3
 
 
-def image_encoder(folder: Path, name: str) -> Callable[..., tuple[Floats, ...]]:
-    """Pixels [side, side, 3] to the embedding [1, width] and the patches [side, side, width]."""
-    return _runner(name, "image matcher", lambda: _image_graph(_Tower(folder, "vision")))
+def image_encoder(folder: Path, name: str) -> Encoder:
+    """Pixels [side, side, 3] to the embedding [width]."""
+    return _encoder(name, "image matcher", lambda: _image_graph(_Tower(folder, "vision")))
 
 
-def text_encoder(folder: Path, name: str) -> Callable[..., tuple[Floats, ...]]:
-    """Embedded tokens [context, width] to the embedding [1, width]."""
-    return _runner(name, "text matcher", lambda: _text_graph(_Tower(folder, "text")))
+def patch_encoder(folder: Path, name: str, layers: int) -> Encoder:
+    """Pixels to the patches [rows, columns, width] after the first `layers` layers, normalised."""
+    return _encoder(
+        name, f"patch encoder-{layers}", lambda: _patch_graph(_Tower(folder, "vision"), layers)
+    )
 
 
-def _runner(
-    source: str, name: str, build: Callable[[], ov.Model]
-) -> Callable[..., tuple[Floats, ...]]:
+def text_encoder(folder: Path, name: str) -> Encoder:
+    """Embedded tokens [context, width] to the embedding [width]."""
+    return _encoder(name, "text matcher", lambda: _text_graph(_Tower(folder, "text")))
+
+
+def _encoder(source: str, name: str, build: Callable[[], ov.Model]) -> Encoder:
     model = prepared(source, f"{name}-{_VERSION}", build)
     # A request serves one call at a time, so threads cannot share one.
-    return lambda *inputs: model.create_infer_request().infer(list(inputs)).to_tuple()
+    return lambda given: model.create_infer_request().infer(given)[0]
 
 
 class _Tower:
@@ -59,10 +67,12 @@ class _Tower:
             np.concatenate([self.weight(f"{name}.bias") for name in names]),
         )
 
+    def normal(self, hidden: Node) -> Node:
+        return ops.mvn(hidden, [-1], True, self._epsilon, "inside_sqrt")
+
     def norm(self, hidden: Node, name: str) -> Node:
         gain, shift = self.affine(name)
-        normal = ops.mvn(hidden, [-1], True, self._epsilon, "inside_sqrt")
-        return ops.add(ops.multiply(normal, floats(gain)), floats(shift))
+        return ops.add(ops.multiply(self.normal(hidden), floats(gain)), floats(shift))
 
     def attend(self, query: Node, key: Node, value: Node) -> Node:
         parts = (
@@ -87,7 +97,7 @@ class _Tower:
 
     def mlp(self, hidden: Node, name: str, *, one_row: bool = False) -> Node:
         wide = _linear(hidden, *self.affine(f"{name}.mlp.fc1"), one_row=one_row)
-        return _linear(ops.gelu(wide, "tanh"), *self.affine(f"{name}.mlp.fc2"), one_row=one_row)
+        return _linear(_gelu(wide), *self.affine(f"{name}.mlp.fc2"), one_row=one_row)
 
 
 def _linear(hidden: Node, weight: Floats, bias: Floats, *, one_row: bool = False) -> Node:
@@ -96,10 +106,29 @@ def _linear(hidden: Node, weight: Floats, bias: Floats, *, one_row: bool = False
     return ops.add(product, floats(bias))
 
 
+def _gelu(node: Node) -> Node:
+    """The usual tanh form, written with a sigmoid, which AVX2 computes three times as fast."""
+    slope = ops.add(ops.multiply(ops.multiply(node, node), floats(0.044715)), floats(1))
+    inner = ops.multiply(ops.multiply(node, slope), floats((8 / np.pi) ** 0.5))
+    return ops.multiply(node, ops.sigmoid(inner))
+
+
 def _image_graph(tower: _Tower) -> ov.Model:
+    pixels, hidden = _patches(tower, len(tower.layers))
+    return ov.Model([_pooled(tower, tower.norm(hidden, "post_layernorm"))], [pixels])
+
+
+def _patch_graph(tower: _Tower, layers: int) -> ov.Model:
+    pixels, hidden = _patches(tower, layers)
+    side = math.isqrt(hidden.shape[1])
+    return ov.Model([reshape(tower.normal(hidden), side, side, -1)], [pixels])
+
+
+def _patches(tower: _Tower, layers: int) -> tuple[Node, Node]:
+    """The input, and its states after this many layers."""
     kernel, bias = tower.affine("embeddings.patch_embedding")
     positions = tower.weight("embeddings.position_embedding.weight")
-    side, patch = round(len(positions) ** 0.5), kernel.shape[-1]
+    side, patch = math.isqrt(len(positions)), kernel.shape[-1]
     pixels = ops.parameter([side * patch, side * patch, 3], np.uint8)
     scaled = ops.subtract(ops.divide(ops.convert(pixels, np.float32), floats(127.5)), floats(1))
     squares = ops.transpose(reshape(scaled, side, patch, side, -1), [0, 2, 1, 3])
@@ -107,10 +136,9 @@ def _image_graph(tower: _Tower) -> ov.Model:
     hidden = ops.add(
         project(reshape(squares, 1, side * side, -1), weight), floats(positions + bias)
     )
-    for name in tower.layers:
+    for name in tower.layers[:layers]:
         hidden = tower.layer(hidden, name)
-    patches = tower.norm(hidden, "post_layernorm")
-    return ov.Model([_pooled(tower, patches), reshape(patches, side, side, -1)], [pixels])
+    return pixels, hidden
 
 
 def _pooled(tower: _Tower, patches: Node) -> Node:
@@ -122,7 +150,7 @@ def _pooled(tower: _Tower, patches: Node) -> Node:
     attended = tower.attend(query, key, value)
     pooled = _linear(attended, *tower.affine("head.attention.out_proj"), one_row=True)
     refined = tower.mlp(tower.norm(pooled, "head.layernorm"), "head", one_row=True)
-    return reshape(ops.add(pooled, refined), 1, -1)
+    return reshape(ops.add(pooled, refined), -1)
 
 
 def _text_graph(tower: _Tower) -> ov.Model:
@@ -132,4 +160,4 @@ def _text_graph(tower: _Tower) -> ov.Model:
     for name in tower.layers:
         hidden = tower.layer(hidden, name, last_row=name == tower.layers[-1])
     final = tower.norm(hidden, "final_layer_norm")
-    return ov.Model([reshape(_linear(final, *tower.affine("head"), one_row=True), 1, -1)], [tokens])
+    return ov.Model([reshape(_linear(final, *tower.affine("head"), one_row=True), -1)], [tokens])
