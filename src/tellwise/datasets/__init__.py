@@ -1,7 +1,18 @@
-"""Private. Readers of the public layouts of captioned photos, object labels and results."""
+"""Private. Readers of the public layouts of captioned photos, regions, objects and results."""
 
 from tellwise.datasets.captions import read_captions
-from tellwise.datasets.coco import read_instances, read_results
-from tellwise.datasets.records import Photo, Reference
+from tellwise.datasets.coco import read_boxes, read_instances, read_results
+from tellwise.datasets.genome import read_regions
+from tellwise.datasets.records import LabelledRegion, Photo, Reference, RegionPhoto
 
-__all__ = ["Photo", "Reference", "read_captions", "read_instances", "read_results"]
+__all__ = [
+    "LabelledRegion",
+    "Photo",
+    "Reference",
+    "RegionPhoto",
+    "read_boxes",
+    "read_captions",
+    "read_instances",
+    "read_regions",
+    "read_results",
+]

@@ -1,10 +1,14 @@
 """COCO's JSON files: captions, instances and results."""
 
+from collections.abc import Callable, Container
 from pathlib import Path
+from typing import TypeVar
 
+from tellwise.boxes import WHOLE, Box, shared
 from tellwise.datasets.fields import (
     Record,
     as_caption,
+    as_number,
     as_record,
     id_field,
     parse_json,
@@ -16,6 +20,8 @@ from tellwise.datasets.problems import MalformedRowError, Problems
 from tellwise.datasets.records import Entry, Reference
 from tellwise.errors import DataError
 from tellwise.tables import read_text
+
+T = TypeVar("T")
 
 
 def coco_entries(document: object, path: Path, problems: Problems) -> list[Entry]:
@@ -37,21 +43,46 @@ def coco_entries(document: object, path: Path, problems: Problems) -> list[Entry
 
 def read_instances(path: Path) -> dict[str, frozenset[str]]:
     """The names of the classes that have a box in each photo, by photo id."""
+    found = _instances(path, lambda name, _annotation, _image: name)
+    return {photo: frozenset(names) for photo, names in found.items()}
+
+
+def read_boxes(path: Path) -> dict[str, tuple[tuple[str, Box], ...]]:
+    """Each photo's classes and boxes, crowds included, clipped and as shares of its sides."""
+    return {
+        photo: tuple((name, box) for name, box in boxes if box.area)
+        for photo, boxes in _instances(path, _named_box).items()
+    }
+
+
+def _named_box(name: str, annotation: Record, image: Record) -> tuple[str, Box]:
+    if not isinstance(bbox := annotation.get("bbox"), list) or len(bbox) != len(Box._fields):
+        raise wrong_field("bbox", bbox, "[x, y, width, height]")
+    sides = [as_number(image.get(side), f"{side} of its image") for side in ("width", "height")]
+    if min(sides) <= 0:
+        raise MalformedRowError("its image has no area")
+    shares = (as_number(value, "bbox") / side for value, side in zip(bbox, sides * 2, strict=True))
+    return name, shared(Box(*shares), WHOLE)
+
+
+def _instances(path: Path, read: Callable[[str, Record, Record], T]) -> dict[str, list[T]]:
+    """What `read` makes of each annotation's class name, record and image, by photo id."""
     document, problems = parse_json(read_text(path), path), Problems(path)
     images, categories, annotations = (
         section(document, name, path, "COCO instances")
         for name in ("images", "categories", "annotations")
     )
-    file_names = _by_id(images, "image", "file_name", problems)
+    photos = _records_by_id(images, "image", "file_name", problems)
     class_names = _by_id(categories, "category", "name", problems)
-    classes: dict[str, set[str]] = {photo: set() for photo in file_names}
+    found: dict[str, list[T]] = {photo: [] for photo in photos}
     for number, item in enumerate(annotations, 1):
         with problems.at(f"annotation {number}"):
             record = as_record(item)
             name = class_names[_listed_id(record, "category_id", class_names)]
-            classes[_listed_id(record, "image_id", file_names)].add(name.lower())
+            photo = _listed_id(record, "image_id", photos)
+            found[photo].append(read(name.lower(), record, photos[photo]))
     problems.raise_any()
-    return {photo: frozenset(names) for photo, names in classes.items()}
+    return found
 
 
 def read_results(path: Path) -> dict[str, str]:
@@ -76,17 +107,25 @@ def read_results(path: Path) -> dict[str, str]:
 
 
 def _by_id(items: list[object], kind: str, field: str, problems: Problems) -> dict[str, str]:
-    values: dict[str, str] = {}
+    records = _records_by_id(items, kind, field, problems)
+    return {item_id: text_field(record, field) for item_id, record in records.items()}
+
+
+def _records_by_id(
+    items: list[object], kind: str, field: str, problems: Problems
+) -> dict[str, Record]:
+    """An id may be repeated only with the same `field`."""
+    records: dict[str, Record] = {}
     for number, item in enumerate(items, 1):
         with problems.at(f"{kind} {number}"):
             record = as_record(item)
             item_id, value = id_field(record, "id"), text_field(record, field)
-            if values.setdefault(item_id, value) != value:
-                raise MalformedRowError(f"id {item_id} already belongs to {values[item_id]}")
-    return values
+            if (first := text_field(records.setdefault(item_id, record), field)) != value:
+                raise MalformedRowError(f"id {item_id} already belongs to {first}")
+    return records
 
 
-def _listed_id(record: Record, name: str, listed: dict[str, str]) -> str:
+def _listed_id(record: Record, name: str, listed: Container[str]) -> str:
     if (item_id := id_field(record, name)) not in listed:
         raise MalformedRowError(f"{name} {item_id} is not listed in the file")
     return item_id

@@ -2,6 +2,7 @@
 
 import json
 import reprlib
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -45,6 +46,12 @@ def as_text(value: object, name: str) -> str:
 
 def as_caption(value: object) -> str:
     return " ".join(as_text(value, "caption").split())
+
+
+def as_number(value: object, name: str) -> float:
+    if (type(value) is int or type(value) is float) and abs(value) <= sys.float_info.max:
+        return float(value)
+    raise wrong_field(name, value, "a number")
 
 
 def text_field(record: Record, name: str) -> str:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tellwise.boxes import Box
+
 
 @dataclass(frozen=True)
 class Reference:
@@ -20,6 +22,23 @@ class Photo:
     id: str
     path: Path
     captions: tuple[Reference, ...]
+
+
+@dataclass(frozen=True)
+class LabelledRegion:
+    """A box in pixels, and every phrase that was written for it."""
+
+    box: Box
+    phrases: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class RegionPhoto:
+    """A photo with phrases on its regions."""
+
+    id: str
+    path: Path
+    regions: tuple[LabelledRegion, ...]
 
 
 @dataclass(frozen=True)
