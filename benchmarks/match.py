@@ -13,37 +13,23 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import torch
-from transformers import AutoModel, AutoTokenizer
+import numpy as np
 
+from tellwise.arrays import Floats
 from tellwise.engine.model import UNADAPTED, Engine
 from tellwise.evaluation.run import caption_photos
 from tellwise.images import load_image
 from tellwise.language.lexicon import Lexicon
 from tellwise.metrics import mean_measure, paired_difference
 from tellwise.request import Request
-
-_SIGLIP = "google/siglip-base-patch16-224"
-_REVISION = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"
+from tellwise.vision.match import default_matcher
 
 
-@torch.inference_mode()
-def cosines(paths: Sequence[Path], sets: Sequence[Sequence[str]]) -> list[torch.Tensor]:
+def cosines(paths: Sequence[Path], sets: Sequence[Sequence[str]]) -> list[Floats]:
     """For each set of captions, [captions, pictures]."""
-    model = AutoModel.from_pretrained(_SIGLIP, revision=_REVISION)
-    tokenizer = AutoTokenizer.from_pretrained(_SIGLIP, revision=_REVISION)
-    tiles = [bytearray(load_image(path).resize((224, 224)).tobytes()) for path in paths]
-    pixels = torch.stack([torch.frombuffer(tile, dtype=torch.uint8) for tile in tiles])
-    pixels = pixels.view(-1, 224, 224, 3).permute(0, 3, 1, 2) / 127.5 - 1
-    pictures = torch.cat([model.vision_model(part).pooler_output for part in pixels.split(10)])
-    results = []
-    for captions in sets:
-        tokens = tokenizer(
-            list(captions), padding="max_length", truncation=True, return_tensors="pt"
-        )
-        texts = model.text_model(tokens.input_ids).pooler_output
-        results.append(torch.cosine_similarity(texts[:, None], pictures[None], dim=-1))
-    return results
+    matcher = default_matcher()
+    pictures = np.array([matcher.embed_image(load_image(path)) for path in paths])
+    return [matcher.embed_texts(captions) @ pictures.T for captions in sets]
 
 
 def invents_quote(caption: str, visible: str) -> bool:
@@ -76,7 +62,7 @@ def own(saved: Path) -> None:
     sets = [[by_name[name][path] for path in paths] for name in names]
     for name, table in zip(names, cosines([Path(path) for path in paths], sets), strict=True):
         ranks = (table > table.diagonal()[:, None]).sum(1) + 1
-        shares = (f"top {top}: {(ranks <= top).float().mean():.2f}" for top in (1, 10))
+        shares = (f"top {top}: {(ranks <= top).mean():.2f}" for top in (1, 10))
         print(f"{name}, own photo among {len(paths)}: {', '.join(shares)}")
 
 
