@@ -49,12 +49,10 @@ def test_second_run_changes_nothing_and_captions_nothing(cli, site, model):
 
 def test_each_distinct_picture_is_captioned_once(cli, site, model, photo):
     model.text = "Photo #."
-    (
-        site("copy.png", photo(0)),
-        site("b.png", photo(1)),
-        site("bad.png", "no"),
-        site("c.png", photo(2)),
-    )
+    site("copy.png", photo(0))
+    site("b.png", photo(1))
+    site("bad.png", "no")
+    site("c.png", photo(2))
     inline = f"data:image/png;base64,{base64.b64encode(photo(1)).decode()}"
     site("1.md", f"![](a.png) ![](bad.png) ![](b.png) ![](copy.png) ![]({inline})")
     site("2.html", "<img src=c.png><img src=./a.png>")
@@ -72,7 +70,8 @@ def test_style_is_the_alt_text_preset_unless_told_otherwise(cli, site, model):
 
 
 def test_approved_text_wins_and_decorative_is_an_empty_alt(cli, site, model, photo):
-    site("rule.png", photo(1)), site("draft.png", photo(2))
+    site("rule.png", photo(1))
+    site("draft.png", photo(2))
     texts = {"a.png": ("Ann's [cat]", True), "rule.png": ("", True), "draft.png": ("No", False)}
     with Collection(Path()) as collection:
         refresh(collection)
@@ -102,13 +101,15 @@ def test_approved_text_wins_and_decorative_is_an_empty_alt(cli, site, model, pho
     ],
 )
 def test_addresses_lead_where_a_browser_would_go(cli, site, photo, image):
-    site("img/é b.png", photo(1)), site("docs/page.md", image)
+    site("img/é b.png", photo(1))
+    site("docs/page.md", image)
     for paths in (".", "docs/page.md"):
         assert [each["status"] for each in cli("alt", paths, "--json").records] == ["captioned"]
 
 
 def test_root_and_folder_both_hold_pictures(cli, site, photo):
-    site("static/b.png", photo(1)), site("content/c.png", photo(2))
+    site("static/b.png", photo(1))
+    site("content/c.png", photo(2))
     site("content/page.md", "![](/b.png) ![](c.png) ![](../a.png)")
     records = cli("alt", "content", "--root", "static", "--json").records
     assert [each["status"] for each in records] == ["captioned", "captioned", "manual"]
@@ -138,8 +139,10 @@ def test_root_and_folder_both_hold_pictures(cli, site, photo):
     ],
 )
 def test_pictures_out_of_reach_are_left_for_a_person(cli, site, model, photo, address, reason):
-    site("../outside.png", photo(1)), site("logo.SVG", "<svg/>")
-    Path("link.png").symlink_to("../outside.png"), Path("loop.png").symlink_to("loop.png")
+    site("../outside.png", photo(1))
+    site("logo.SVG", "<svg/>")
+    Path("link.png").symlink_to("../outside.png")
+    Path("loop.png").symlink_to("loop.png")
     Image.new("P", (1, 1)).save("spacer.gif")
     site("page.html", source := f'\n<img src="{address}">')
     result = cli("alt", ".", "--apply")
@@ -205,7 +208,8 @@ def test_check_loads_no_model(site, python):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "utf-16-be"])
 def test_page_that_is_not_utf8_is_named_and_untouched(cli, site, encoding, mode):
     content = ("![](a.png)\n" + "Café" * (encoding == "cp1252")).encode(encoding)
-    bad, _ = site("bad.md", content), site("good.md", "![](a.png)")
+    bad = site("bad.md", content)
+    site("good.md", "![](a.png)")
     result = cli("alt", ".", mode)
     assert (result.status, bad.read_bytes()) == (1, content)
     assert "error: bad.md: not" in result.err and "UTF-8" in result.err
@@ -213,7 +217,8 @@ def test_page_that_is_not_utf8_is_named_and_untouched(cli, site, encoding, mode)
 
 
 def test_unreadable_pages_are_named(cli, site):
-    os.mkfifo("pipe.md"), Path("gone.md").symlink_to("none.md")
+    os.mkfifo("pipe.md")
+    Path("gone.md").symlink_to("none.md")
     os.truncate(site("huge.md", ""), 51_000_000)
     result = cli("alt", ".", "a.png", "--check", "--json")
     assert result.status == 1
@@ -230,7 +235,8 @@ def test_only_the_sites_own_pages_are_read_and_each_once(cli, site):
     others = [".git/a.md", "node_modules/a/a.md", "env/a.md", "_site/a.html", "docs/made.htm"]
     for name in [*own, *others, "docs/b/c/a.md", "a.txt", "../far/a.md"]:
         site(name, '<img src="a.png" />')
-    site("env/pyvenv.cfg", ""), site(".gitignore", "_site/\r\n*.htm\r\n/docs/b/c/\r\n")
+    site("env/pyvenv.cfg", "")
+    site(".gitignore", "_site/\r\n*.htm\r\n/docs/b/c/\r\n")
     site("docs/.gitignore", "!keep.htm")
     for link, target in {"a.md": "z.md", "far.md": "../far/a.md", "far": "../far"}.items():
         Path(link).symlink_to(target)
@@ -251,7 +257,8 @@ def test_writing_keeps_links_and_modes(cli, site):
 
 
 def test_page_edited_while_the_model_ran_keeps_the_edit(cli, site, model):
-    site("1.md", "![](a.png)"), site("2.md", "![](a.png)")
+    site("1.md", "![](a.png)")
+    site("2.md", "![](a.png)")
     model.meanwhile = lambda: site("1.md", "New. ![](a.png)")
     result = cli("alt", ".", "--apply")
     assert (read("1.md"), read("2.md")) == ("New. ![](a.png)", "![A cat.](a.png)")
@@ -274,7 +281,9 @@ def test_stopped_run_keeps_the_pages_that_were_done(cli, site, model, photo):
         if len(model.seen) == 2:
             raise KeyboardInterrupt
 
-    site("1.md", "![](a.png)"), site("2.md", "![](b.png)"), site("b.png", photo(1))
+    site("1.md", "![](a.png)")
+    site("2.md", "![](b.png)")
+    site("b.png", photo(1))
     model.meanwhile = stop_at_second
     assert cli("alt", ".", "--apply").status != 0
     assert (read("1.md"), read("2.md")) == ("![A cat.](a.png)", "![](b.png)")
