@@ -90,6 +90,14 @@ def _bleu_of_counts(counts: Array, order: int) -> Array:
 
 
 def _meteor(expected: Texts, proposed: Texts) -> Measure:
+    corpus_score, photo_scores = meteor_scores(expected, proposed)
+    # The corpus score pools match counts inside Java, so it cannot be resampled cheaply. Its
+    # interval is that of the mean of the photos' scores, moved to the corpus score.
+    return recentred(mean_measure(photo_scores), corpus_score)
+
+
+def meteor_scores(expected: Texts, proposed: Texts) -> tuple[float, list[float]]:
+    """The corpus's score and each text's, from one Java process."""
     from pycocoevalcap.meteor.meteor import Meteor
 
     scorer = Meteor()
@@ -104,6 +112,4 @@ def _meteor(expected: Texts, proposed: Texts) -> Measure:
         scorer.meteor_p.kill()
         with suppress(OSError), scorer.meteor_p:
             pass  # Leaving the block closes the process's pipes and waits for it.
-    # The corpus score pools match counts inside Java, so it cannot be resampled cheaply. Its
-    # interval is that of the mean of the photos' scores, moved to the corpus score.
-    return recentred(mean_measure(photo_scores), corpus_score)
+    return corpus_score, photo_scores
