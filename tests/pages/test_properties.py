@@ -56,7 +56,8 @@ SPANS = TAGS | one_of(
 LINES = wrapped(joined(SPANS, " "), "a @ z", "a **b @ y** z", "a ~~b @ y~~ z")
 LEAVES = st.one_of(
     joined(LINES, "\n", 2),
-    wrapped(LINES, "## @ ##", "@\n---", "| a | b |\n|---|---|\n| @ | @ |"),
+    wrapped(LINES, "## @ ##", "@\n---"),
+    wrapped(LINES, "| a | b |\n|---|---|\n| @ | c |"),
     wrapped(joined(TAGS, "\n"), "<div>\n@\n</div>", "<table><tr><td>@</td></tr></table>"),
     one_of(
         f'a <img\n  src="gap.png"{ATTRIBUTE}\n  width="2"> z',
@@ -87,8 +88,9 @@ HTML_PAGES = st.recursive(
     ),
     max_leaves=8,
 )
-MARKUP = one_of(*"\\[]()!*_`~|<>&\"'{}%#^$= é😀", "{{", "-->", "&amp;", "<b>", "\n", "](x)")
-CAPTIONS = joined(MARKUP | one_of("cat"), "", 12).map("{} cat".format)
+MARKUP = [*"\\[]()!*_`~|<>&\"'{}%#^$= é😀\n", "{{", "-->", "&amp;", "<b>", "](x)", "*a*", " _a_ "]
+# All of it in each caption, so that whatever place a page offers meets the character that it fears.
+CAPTIONS = st.permutations(MARKUP).map("".join)
 SAVED = st.tuples(one_of("", "\ufeff"), one_of("\n", "\r\n", "\r"), one_of("", "\n"))
 
 
