@@ -16,12 +16,13 @@ from pathlib import Path
 import numpy as np
 
 from tellwise.arrays import Floats
-from tellwise.engine.model import UNADAPTED, Engine
+from tellwise.engine.model import UNADAPTED
 from tellwise.evaluation.run import caption_photos
 from tellwise.images import load_image
 from tellwise.language.lexicon import Lexicon
 from tellwise.metrics import mean_measure, paired_difference
 from tellwise.request import Request
+from tellwise.scene import Models
 from tellwise.vision.match import default_matcher
 
 
@@ -41,7 +42,7 @@ def unlike(folder: Path) -> None:
     visible = json.loads((folder / "texts.json").read_bytes())
     paths = [folder / name for name in visible]
     adapted, base = (
-        caption_photos(Engine.open(model, "cpu"), paths, [[Request()] * len(paths)], Lexicon())[0]
+        caption_photos(Models(model, "cpu"), paths, [[Request()] * len(paths)], Lexicon())[0]
         for model in (None, UNADAPTED)
     )
     for row in zip(visible, adapted, base, strict=True):

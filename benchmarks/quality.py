@@ -11,11 +11,11 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from tellwise.datasets import read_captions, read_instances
-from tellwise.engine.model import Engine
 from tellwise.evaluation import report
 from tellwise.evaluation.run import caption_photos
 from tellwise.language.lexicon import Lexicon
 from tellwise.request import BANDS, LEVELS, Request
+from tellwise.scene import Models
 
 # Photos take a condition's requests in turn.
 CONDITIONS = {
@@ -50,7 +50,7 @@ def main() -> None:
     labels = report.labels_for(photos, read_instances(coco / f"instances_{split}.json"))
     paths, lexicon = [photo.path for photo in photos], Lexicon()
     asked = [list(islice(cycle(CONDITIONS[name]), len(photos))) for name in names]
-    written = caption_photos(Engine.open(options.model, "cpu"), paths, asked, lexicon)
+    written = caption_photos(Models(options.model, "cpu"), paths, asked, lexicon)
     by_name = dict(zip(names, written, strict=True))
     if options.save:
         saved = {name: dict(zip(map(str, paths), by_name[name], strict=True)) for name in names}

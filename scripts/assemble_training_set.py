@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from tellwise.datasets import Reference, read_captions, read_instances
+from tellwise.datasets import Photo, Reference, read_captions, read_instances
 from tellwise.language.grammar import as_sentence, dangles, has_doubled_word, has_preamble
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import score_text
@@ -32,18 +32,30 @@ def is_tidy(text: str) -> bool:
     )
 
 
-def photo_captions(coco: Path) -> Iterator[tuple[Path, Reference]]:
-    """Each ladder's captions that pass the checks, and people's captions of the same photo."""
+def vouched_for(
+    labelled: Path, coco: Path
+) -> Iterator[tuple[Photo, tuple[Reference, ...], frozenset[str]]]:
+    """Each model-labelled photo, with people's captions of it and the classes known to be in it."""
     human = {
         photo.path: photo.captions
         for photo in read_captions(coco / "captions_train.json", coco / "train")
     }
     boxes = read_instances(coco / "instances_train.json")
     boxes |= read_instances(coco / "instances_extra.json")
-    for photo in read_captions(LADDERS, coco):
+    for photo in read_captions(labelled, coco):
         references = human.get(photo.path, ())
         named = (named_objects(reference.text) for reference in references)
-        present = boxes[str(int(photo.path.stem))].union(*named)
+        yield photo, references, boxes[str(int(photo.path.stem))].union(*named)
+
+
+def write_rows(rows: list[tuple[Path, Reference]], out: Path) -> None:
+    lines = (json.dumps({"file_name": str(path.resolve()), **asdict(each)}) for path, each in rows)
+    out.write_text("\n".join(lines) + "\n", "utf-8")
+
+
+def photo_captions(coco: Path) -> Iterator[tuple[Path, Reference]]:
+    """Each ladder's captions that pass the checks, and people's captions of the same photo."""
+    for photo, references, present in vouched_for(LADDERS, coco):
         for caption in photo.captions:
             at_level = score_text(caption.text, Lexicon()).level == caption.level
             if (
@@ -64,8 +76,7 @@ def drawn_captions(folder: Path) -> Iterator[tuple[Path, Reference]]:
 
 def main(coco: Path, drawn: Path, out: Path) -> None:
     rows = [*photo_captions(coco), *drawn_captions(drawn)]
-    lines = (json.dumps({"file_name": str(path.resolve()), **asdict(each)}) for path, each in rows)
-    out.write_text("\n".join(lines) + "\n", "utf-8")
+    write_rows(rows, out)
     kinds = Counter(
         "drawn" if drawn in path.parents else "model-labelled" if each.model_labelled else "human"
         for path, each in rows

@@ -6,6 +6,7 @@ The names in `__all__` are the public interface. Every submodule is private and 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from tellwise.boxes import Box
 from tellwise.errors import (
     DataError,
     ImageError,
@@ -14,23 +15,48 @@ from tellwise.errors import (
     TellwiseError,
     UnmetLimitWarning,
 )
-from tellwise.results import Caption, Cell, Grid, Score, WordScore
+from tellwise.results import (
+    Candidate,
+    Caption,
+    Cell,
+    Description,
+    Explanation,
+    Grid,
+    Grounding,
+    Region,
+    Relation,
+    Score,
+    WordScore,
+)
 
 if TYPE_CHECKING:
-    from tellwise.captioner import Captioner
+    from tellwise.captioner import Captioner, Seen
     from tellwise.language.scoring import imageability, score
+    from tellwise.ranking.feedback import Feedback
+    from tellwise.ranking.taste import Leanings, Taste
 
 __version__ = "0.1.0"
 __all__ = [
+    "Box",
+    "Candidate",
     "Caption",
     "Captioner",
     "Cell",
     "DataError",
+    "Description",
+    "Explanation",
+    "Feedback",
     "Grid",
+    "Grounding",
     "ImageError",
+    "Leanings",
     "ModelError",
+    "Region",
+    "Relation",
     "RequestError",
     "Score",
+    "Seen",
+    "Taste",
     "TellwiseError",
     "UnmetLimitWarning",
     "WordScore",
@@ -39,7 +65,15 @@ __all__ = [
 ]
 
 # Imported on first use, which keeps `tellwise --help` quick.
-_HOMES = {"Captioner": "captioner", "imageability": "language.scoring", "score": "language.scoring"}
+_HOMES = {
+    "Captioner": "captioner",
+    "Seen": "captioner",
+    "Feedback": "ranking.feedback",
+    "Leanings": "ranking.taste",
+    "Taste": "ranking.taste",
+    "imageability": "language.scoring",
+    "score": "language.scoring",
+}
 
 if not TYPE_CHECKING:
 

@@ -10,6 +10,8 @@ from tellwise.errors import RequestError
 Point = tuple[float, float]
 Size = tuple[int, int]
 
+MOST_BOXES = 50
+
 
 class Box(NamedTuple):
     x: float
@@ -84,6 +86,8 @@ def parse_boxes(given: Any) -> tuple[Box, ...]:
     parts = list(given)
     if parts and not isinstance(parts[0], Iterable):
         return (parse_box(parts),)
+    if len(parts) > MOST_BOXES:
+        raise RequestError(f"give at most {MOST_BOXES} boxes, not {len(parts)}")
     return tuple(map(parse_box, parts))
 
 
@@ -92,14 +96,9 @@ def written(box: Box) -> str:
 
 
 def in_shares(box: Box, size: Size) -> Box:
-    """A box in pixels, clipped to the image, as shares of its sides."""
+    """A box in pixels, clipped to the image, as shares of its sides; it may be left with no area."""
     width, height = size
-    inside = shared(
-        Box(box.x / width, box.y / height, box.width / width, box.height / height), WHOLE
-    )
-    if not inside.area:
-        raise RequestError(f"the box {written(box)} is outside the {width}x{height} image")
-    return inside
+    return shared(Box(box.x / width, box.y / height, box.width / width, box.height / height), WHOLE)
 
 
 def point_in_pixels(point: Point, size: Size) -> Point:

@@ -3,34 +3,52 @@
 import os
 import threading
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice, product
-from typing import TypeVar, Unpack, overload
+from typing import Any, TypeVar, Unpack, overload
 
 from PIL import Image
 
-from tellwise.engine.backend import choose_device
-from tellwise.engine.model import PHOTOS_AT_ONCE, Encoded, Engine
-from tellwise.errors import ImageError, RequestError, UnmetLimitWarning
-from tellwise.images import ImageSource, load_image
+from tellwise.boxes import Box, Size, in_shares, parse_boxes, written
+from tellwise.dense.describe import describe
+from tellwise.dense.focus import focused_job
+from tellwise.engine.model import PHOTOS_AT_ONCE, UNADAPTED, Job
+from tellwise.errors import BoxError, ImageError, RequestError, UnmetLimitWarning
+from tellwise.explain.grounding import checked_caption, checked_method, grounding_of, locate
+from tellwise.images import ImageSource
 from tellwise.language.scoring import LexiconSource, open_lexicon
-from tellwise.request import BANDS, LEVELS, Request, Style
-from tellwise.results import Caption, Cell, Grid
+from tellwise.ranking.gather import POOL_SIZE, gather
+from tellwise.ranking.rankers import open_ranker, rank
+from tellwise.request import BANDS, DENSE_WORDS, LEVELS, Choices, Request, Style, candidate_count
+from tellwise.results import Caption, Cell, Description, Explanation, Grid
+from tellwise.scene import Models, Scene
+from tellwise.search.limits import measure
+from tellwise.vision.upright import turn_needed
 
 _Result = TypeVar("_Result")
-_SEEN_SIDE = 512  # the model sees no more, so a large photo need not be decoded whole
+
+
+class Seen:
+    """An image from `Captioner.look`. It keeps what the models made of it, about 12 MB."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self.size: Size = scene.size
+
+
+_Source = ImageSource | Seen
 
 
 class Captioner:
-    """Captions images. The model is fetched and loaded with the first readable one.
+    """Captions images. Each model is fetched and loaded when it is first needed.
 
     model: a folder from `tellwise train`, or "base" for no adapter; by default the shipped adapter.
     device: "auto", "cpu" (OpenVINO), or with PyTorch "cuda", "cuda:N", "mps" or "torch-cpu".
     lexicon: people's word ratings, which take precedence when levels are measured.
 
-    An image is a path, the bytes of a file, or a PIL image. Threads may share a Captioner.
+    An image is a path, the bytes of a file, a PIL image, or what `look` returned. A box is
+    (x, y, width, height) in pixels of the upright image. Threads may share a Captioner.
     """
 
     def __init__(
@@ -40,51 +58,77 @@ class Captioner:
         device: str = "auto",
         lexicon: LexiconSource = None,
     ) -> None:
-        self._model = model
-        self._device = choose_device(device)
+        self._models = Models(model, device)
         self._lexicon = open_lexicon(lexicon)
         self._lock = threading.Lock()
 
     @overload
-    def caption(self, image: ImageSource, **style: Unpack[Style]) -> Caption: ...  # type: ignore[overload-overlap]
+    def caption(self, image: _Source, **choices: Unpack[Choices]) -> Caption: ...  # type: ignore[overload-overlap]
     @overload
-    def caption(self, image: Iterable[ImageSource], **style: Unpack[Style]) -> list[Caption]: ...
+    def caption(self, image: Iterable[_Source], **choices: Unpack[Choices]) -> list[Caption]: ...
 
     def caption(
-        self, image: ImageSource | Iterable[ImageSource], **style: Unpack[Style]
+        self, image: _Source | Iterable[_Source], **choices: Unpack[Choices]
     ) -> Caption | list[Caption]:
         """One sentence about an image, or one for each of several, which is faster a photo.
 
-        Keywords: words (12, or (10, 14)), max_chars, imageability (1 to 5, "low", "mid", "high"),
+        Style: words (12, or (10, 14)), max_chars, imageability (1 to 5, "low", "mid", "high"),
         preset, neutral, subject, avoid, prefix, suffix. A limit that cannot be met gives the
         nearest sentence, with `met` false and an UnmetLimitWarning.
+
+        candidates: how many to return (up to 50), ordered by `rank`: a ranker's name or a Taste.
+        focus, ignore: a box or several, to turn the caption toward or away from.
         """
-        captions = _or_raise(self.stream(_several(image), **style))
+        captions = _or_raise(self.stream(_several(image), **choices))
         _warn_of_unmet(captions)
         return captions[0] if _is_single(image) else captions
 
     def stream(
-        self, images: Iterable[ImageSource], **style: Unpack[Style]
+        self, images: Iterable[_Source], **choices: Unpack[Choices]
     ) -> Iterator[Caption | ImageError]:
-        """Caption images as they come, in order; an unreadable one yields its error, unraised."""
-        results = self._answer(_several(images), [Request.of(**style)], PHOTOS_AT_ONCE)
-        return (result if isinstance(result, ImageError) else result[0] for result in results)
+        """Caption images as they come, in order. One that fails yields its error, unraised."""
+        style: Any = dict(choices)
+        focus, ignore = (parse_boxes(style.pop(name, None)) for name in ("focus", "ignore"))
+        choose = self._chooser(style.pop("candidates", None), style.pop("rank", None))
+        request, waiting = Request.of(**style), _several(images)
+
+        def prepare(image: _Source) -> tuple[Scene, Job] | ImageError:
+            try:
+                scene = self._scene(image)
+                toward, away = _placed(focus, scene, image), _placed(ignore, scene, image)
+            except ImageError as error:
+                return error
+            with self._lock:
+                scene = scene.without(away)
+                return scene, focused_job(scene, toward, request, self._lexicon)
+
+        def results() -> Iterator[Caption | ImageError]:
+            while batch := list(map(prepare, islice(waiting, PHOTOS_AT_ONCE))):
+                ready = [each for each in batch if isinstance(each, tuple)]
+                with self._lock:
+                    captions = iter(choose(ready) if ready else ())
+                batch_results = [next(captions) if isinstance(it, tuple) else it for it in batch]
+                del batch, ready  # a paused stream should hold no images
+                yield from batch_results
+
+        return results()  # apart, so that wrong choices are refused before the first image
 
     @overload
-    def grid(self, image: ImageSource, **style: Unpack[Style]) -> Grid: ...  # type: ignore[overload-overlap]
+    def grid(self, image: _Source, **style: Unpack[Style]) -> Grid: ...  # type: ignore[overload-overlap]
     @overload
-    def grid(self, image: Iterable[ImageSource], **style: Unpack[Style]) -> list[Grid]: ...
+    def grid(self, image: Iterable[_Source], **style: Unpack[Style]) -> list[Grid]: ...
 
-    def grid(
-        self, image: ImageSource | Iterable[ImageSource], **style: Unpack[Style]
-    ) -> Grid | list[Grid]:
+    def grid(self, image: _Source | Iterable[_Source], **style: Unpack[Style]) -> Grid | list[Grid]:
         """An image at 4 length bands by 5 levels; other keywords are as in `caption`."""
         shared, asked = Request.of(**style), list(product(BANDS, LEVELS))
         if shared.words or shared.level:
             raise RequestError("a grid sets words and imageability itself")
         requests = [replace(shared, words=band, level=level) for band, level in asked]
         grids = []
-        for captions in _or_raise(self._answer(_several(image), requests, together=1)):
+        for scene in map(self._scene, _several(image)):
+            with self._lock:
+                jobs = [Job(scene.context, request) for request in requests]
+                captions = self._models.engine.best(jobs, self._lexicon)
             _warn_of_unmet(captions)
             cells = (
                 Cell(**vars(caption), asked_words=band, asked_level=level)
@@ -93,31 +137,83 @@ class Captioner:
             grids.append(Grid(tuple(cells)))
         return grids[0] if _is_single(image) else grids
 
-    @cached_property
-    def _engine(self) -> Engine:
-        return Engine.open(self._model, self._device)
+    def explain(
+        self,
+        image: _Source,
+        caption: str | Caption | None = None,
+        *,
+        method: str = "attention",
+        **style: Unpack[Style],
+    ) -> Explanation:
+        """Where each noun phrase of a caption is, and whether it is in the image at all.
 
-    def _answer(
-        self, images: Iterator[ImageSource], requests: Sequence[Request], together: int
-    ) -> Iterator[list[Caption] | ImageError]:
-        while batch := [self._encode(image) for image in islice(images, together)]:
-            readable = [each for each in batch if isinstance(each, Encoded)]
-            with self._lock:
-                answers = iter(
-                    self._engine.best(list(product(readable, requests)), self._lexicon)
-                    if readable
-                    else ()
-                )
-            for each in batch:
-                yield each if isinstance(each, ImageError) else list(islice(answers, len(requests)))
-
-    def _encode(self, source: ImageSource) -> Encoded | ImageError:
-        try:
-            image = load_image(source, min_side=_SEEN_SIDE)
-        except ImageError as error:
-            return error
+        Without `caption`, one is written in the given style. `method` may also be "grad-cam",
+        which needs PyTorch.
+        """
+        request, method = Request.of(**style), checked_method(method)
+        if caption is not None:
+            text = checked_caption(caption.caption if isinstance(caption, Caption) else caption)
+            caption = measure(text, request, self._lexicon).caption
+        scene = self._scene(image)
         with self._lock:
-            return self._engine.encode(image)
+            if caption is None:
+                (caption,) = self._models.engine.best([Job(scene.context, request)], self._lexicon)
+            located = locate(scene, caption.caption, method)
+        _warn_of_unmet([caption])
+        groundings = tuple(grounding_of(scene, each, method) for each in located)
+        return Explanation(**vars(caption), size=scene.size, groundings=groundings)
+
+    def describe(
+        self, image: _Source, *, boxes: Any = None, upright: bool = False, **style: Unpack[Style]
+    ) -> Description:
+        """One sentence of 20 to 60 words, with the regions and relations that it comes from.
+
+        boxes: describe these in place of the regions that would be found.
+        upright: first turn an image that lies on its side or is upside down.
+        """
+        request, given = Request.of(DENSE_WORDS, **style), parse_boxes(boxes)
+        if self._models.name == UNADAPTED:
+            raise RequestError("the base model cannot describe; use the default or a trained one")
+        scene = self._scene(image)
+        with self._lock:
+            turn = turn_needed(scene.picture, self._models.matcher) if upright else 0
+            scene = scene.turned(turn)
+            description = describe(scene, _placed(given, scene, image), request, self._lexicon)
+        _warn_of_unmet([description])
+        return replace(description, turned=turn)
+
+    def look(self, image: _Source) -> Seen:
+        """Read an image once for many calls: none of them runs the encoder a second time."""
+        return Seen(self._scene(image))
+
+    def _scene(self, image: _Source) -> Scene:
+        if not isinstance(image, Seen):
+            return Scene(self._models, image)
+        scene = image._scene
+        if scene.models is not self._models:
+            return Scene(self._models, scene.picture, scene.size)
+        return scene
+
+    def _chooser(
+        self, candidates: int | None, ranked_by: Any
+    ) -> Callable[[Sequence[tuple[Scene, Job]]], list[Caption]]:
+        if candidates is None and ranked_by is None:
+            return lambda jobs: self._models.engine.best([job for _, job in jobs], self._lexicon)
+        count = 1 if candidates is None else candidate_count(candidates)
+        ranker = open_ranker("learned" if ranked_by is None else ranked_by)
+        return lambda jobs: [
+            rank(pool, ranker, count)
+            for pool in gather(jobs, max(count, POOL_SIZE), ranker.needs, self._lexicon)
+        ]
+
+
+def _placed(boxes: Sequence[Box], scene: Scene, image: _Source) -> tuple[Box, ...]:
+    for box in boxes:
+        if not in_shares(box, scene.size).area:
+            name = f"{os.fsdecode(image)}: " if isinstance(image, str | os.PathLike) else ""
+            width, height = scene.size
+            raise BoxError(f"{name}the box {written(box)} is outside the {width}x{height} image")
+    return tuple(in_shares(box, scene.size) for box in boxes)
 
 
 def _is_single(image: object) -> bool:
@@ -126,7 +222,7 @@ def _is_single(image: object) -> bool:
     return is_image or hasattr(image, "read") or not isinstance(image, Iterable)
 
 
-def _several(image: ImageSource | Iterable[ImageSource]) -> Iterator[ImageSource]:
+def _several(image: _Source | Iterable[_Source]) -> Iterator[_Source]:
     return iter([image] if _is_single(image) else image)  # type: ignore[arg-type,list-item]
 
 

@@ -13,6 +13,10 @@ class ImageError(TellwiseError):
     """An image cannot be read."""
 
 
+class BoxError(RequestError, ImageError):
+    """A box lies outside its image. It may fit other images of the same call, which go on."""
+
+
 class DataError(TellwiseError):
     """A lexicon, a caption file or a results file cannot be read."""
 

@@ -9,6 +9,8 @@ from typing import Any, TypedDict, Unpack
 from tellwise.errors import RequestError
 
 FEWEST_WORDS, MOST_WORDS = 4, 30
+DENSE_WORDS, USUAL_DENSE_WORDS = (20, 60), (25, 45)
+MOST_CANDIDATES = 50
 BANDS = ((7, 9), (10, 14), (15, 19), (20, 24))
 LEVELS = (1, 2, 3, 4, 5)
 
@@ -17,7 +19,7 @@ _LONGEST_TEXT = 500
 
 
 class Style(TypedDict, total=False):
-    """The keywords of `Captioner.caption`. None means not asked, or left to the preset."""
+    """How a sentence should read. None means not asked, or left to the preset."""
 
     words: int | tuple[int, int] | str | None
     max_chars: int | None
@@ -28,6 +30,17 @@ class Style(TypedDict, total=False):
     avoid: Iterable[str] | str | None
     prefix: str | None
     suffix: str | None
+
+
+class Choices(Style, total=False):
+    """With these, all the keywords of `Captioner.caption`."""
+
+    candidates: int | None
+    rank: Any
+    """A ranker's name, or a Taste."""
+    focus: Any
+    """A box or several."""
+    ignore: Any
 
 
 PRESETS: dict[str, Style] = {
@@ -49,13 +62,15 @@ class Request:
     suffix: str = ""
 
     @classmethod
-    def of(cls, **style: Unpack[Style]) -> "Request":
+    def of(
+        cls, lengths: tuple[int, int] = (FEWEST_WORDS, MOST_WORDS), /, **style: Unpack[Style]
+    ) -> "Request":
         if unknown := style.keys() - Style.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
         given = {name: value for name, value in style.items() if value is not None}
         asked: dict[str, Any] = {**_preset(style.get("preset")), **given}
         return cls(
-            words=_words(asked["words"]) if "words" in asked else None,
+            words=_words(asked["words"], *lengths) if "words" in asked else None,
             max_chars=_max_chars(asked["max_chars"]) if "max_chars" in asked else None,
             level=_level(asked["imageability"]) if "imageability" in asked else None,
             neutral=bool(asked.get("neutral")),
@@ -66,6 +81,12 @@ class Request:
         )
 
 
+def candidate_count(count: object) -> int:
+    if isinstance(count, bool) or not isinstance(count, int) or not 1 <= count <= MOST_CANDIDATES:
+        raise RequestError(f"candidates must be from 1 to {MOST_CANDIDATES}, not {count!r}")
+    return count
+
+
 def _preset(name: str | None) -> Style:
     if name is None:
         return {}
@@ -74,7 +95,7 @@ def _preset(name: str | None) -> Style:
     return preset
 
 
-def _words(words: Any) -> tuple[int, int]:
+def _words(words: Any, fewest: int, most: int) -> tuple[int, int]:
     try:
         if isinstance(words, str):
             limits = [int(part) for part in re.split("[-\u2013]", words)]
@@ -85,8 +106,8 @@ def _words(words: Any) -> tuple[int, int]:
         raise RequestError(f"words must be a count or a range like 10-14, not {words!r}") from None
     if low > high:
         raise RequestError(f"the word range {low}-{high} is backwards")
-    if low < FEWEST_WORDS or high > MOST_WORDS:
-        raise RequestError(f"words must be from {FEWEST_WORDS} to {MOST_WORDS}, not {words!r}")
+    if low < fewest or high > most:
+        raise RequestError(f"words must be from {fewest} to {most}, not {words!r}")
     return low, high
 
 

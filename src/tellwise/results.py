@@ -1,7 +1,8 @@
 """What Tellwise returns. Every figure is measured on the returned text."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from tellwise.boxes import Box, Point, Size
 
@@ -139,3 +140,11 @@ class Description(Explanation):
     relations: tuple[Relation, ...]
     turned: int = 0
     """Degrees clockwise that the image was turned to stand upright; boxes are of the turned one."""
+
+
+def as_record(result: Caption | Grid) -> dict[str, Any]:
+    """For JSON. A caption with no candidates has no such field."""
+    return asdict(
+        result,
+        dict_factory=lambda pairs: {k: v for k, v in pairs if k != "candidates" or v},
+    )

@@ -37,7 +37,7 @@ def test_torch_network_matches_transformers(tiny_base, tiny_adapter, tiny_refere
     decoder = Decoder(tiny_base, tiny_adapter).requires_grad_(False)
     states, _ = decoder(prompt.prefix_tokens(tiny_base, image_tokens), None)
 
-    text = prompt._BEFORE + "<image>" * len(image_tokens) + prompt._AFTER
+    text = prompt._BEFORE + "<image>" * len(image_tokens) + prompt.asking(prompt.QUESTION)
     pixels = torch.tensor(PIXELS).permute(2, 0, 1)[None, None] / 127.5 - 1
     with torch.no_grad():
         expected = tiny_reference[0](torch.tensor([tiny_base.tokens(text)]), pixel_values=pixels)
@@ -78,11 +78,16 @@ def test_adapter_acts_on_caption_tokens_only(tiny_model, tiny_adapter, device):
     untrained = Adapter.untrained(tiny_model.decoder, tiny_adapter.layout)
     engines = [Engine(tiny_model, adapter, device) for adapter in (tiny_adapter, untrained)]
     image_tokens = RANDOM.standard_normal((4, 64), np.float32)
-    np.testing.assert_allclose(*(engine.read(image_tokens).prefix for engine in engines), atol=1e-5)
+    np.testing.assert_allclose(
+        *(engine.reader.image(image_tokens).memory for engine in engines), atol=1e-5
+    )
 
     tokens, memory = random_step()
     memory = memory if device == "cpu" else torch.tensor(memory)
-    assert relative_error(*(engine._backend.decode(tokens, memory)[0] for engine in engines)) > 0.2
+    assert (
+        relative_error(*(engine.reader.backend.decode(tokens, memory)[0] for engine in engines))
+        > 0.2
+    )
 
 
 def test_torch_network_keeps_every_tensor_on_its_device(tiny_base, tiny_adapter):

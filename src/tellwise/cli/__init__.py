@@ -8,12 +8,23 @@ from typing import Annotated
 import typer
 
 from tellwise import __version__
-from tellwise.cli import captions, evaluate, score, train
+from tellwise.cli import alt, captions, collection, evaluate, evidence, score, train
 from tellwise.cli.output import WRONG_CALL, complain
 from tellwise.errors import RequestError, TellwiseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (captions.caption, captions.grid, score.score, evaluate.evaluate, captions.download):
+for command in (
+    captions.caption,
+    captions.grid,
+    evidence.describe,
+    evidence.explain,
+    score.score,
+    evaluate.evaluate,
+    captions.download,
+):
+    app.command()(command)
+app.command()(alt.alt)
+for command in (collection.batch, collection.export, collection.status, collection.restore):
     app.command()(command)
 app.add_typer(train.app, name="train")
 

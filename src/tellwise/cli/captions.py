@@ -1,19 +1,13 @@
 """The `caption`, `grid` and `download` commands."""
 
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
 from itertools import groupby
-from typing import TypeVar
 
 import typer
 
 from tellwise.cli import options
-from tellwise.cli.output import complain, print_json, printable
-from tellwise.errors import ImageError, UnmetLimitWarning
+from tellwise.cli.output import complain, printable
+from tellwise.cli.reporting import each_of, report
 from tellwise.results import Caption, Grid
-
-_Result = TypeVar("_Result", Caption, Grid)
 
 
 def caption(
@@ -28,6 +22,10 @@ def caption(
     avoid: options.Avoid = None,
     prefix: options.Prefix = None,
     suffix: options.Suffix = None,
+    candidates: options.Candidates = None,
+    rank: options.Rank = None,
+    focus: options.Focus = None,
+    ignore: options.Ignore = None,
     model: options.Model = None,
     device: options.Device = "auto",
     lexicon: options.LexiconFile = None,
@@ -35,13 +33,14 @@ def caption(
     json: options.Json = False,
 ) -> None:
     """Describe each image in one sentence."""
-    from tellwise.captioner import Captioner
 
     def show(image: str, result: Caption) -> None:
         print(printable(f"{image}: {result}" if len(images) > 1 else str(result)))
+        for each in result.candidates if candidates else ():
+            print(printable(f"  {each.score:7.3f}  {each}"))
 
-    captioner = Captioner(model, device=device, lexicon=options.ratings_of(lexicon, lexicon_scale))
-    _report(images, captioner.stream(images, **options.style_of(context)), None if json else show)
+    results = options.captioner_of(context).stream(images, **options.choices_of(context))
+    report(images, results, None if json else show)
 
 
 def grid(
@@ -61,27 +60,16 @@ def grid(
     json: options.Json = False,
 ) -> None:
     """Describe each image at 4 lengths and 5 levels of imageability."""
-    from tellwise.captioner import Captioner
-
-    def grids() -> Iterator[Grid | ImageError]:
-        for image in images:
-            try:
-                yield captioner.grid(image, **options.style_of(context))
-            except ImageError as error:
-                yield error
-
-    captioner = Captioner(model, device=device, lexicon=options.ratings_of(lexicon, lexicon_scale))
-    with warnings.catch_warnings(action="ignore", category=UnmetLimitWarning):
-        _report(images, grids(), None if json else _show_grid)
+    captioner, style = options.captioner_of(context), options.style_of(context)
+    grids = each_of(images, lambda image: captioner.grid(image, **style))
+    report(images, grids, None if json else _show_grid)
 
 
 def download(device: options.Device = "auto") -> None:
-    """Fetch and prepare the model, so that everything works offline."""
-    from PIL import Image
+    """Fetch and prepare every model, so that everything works offline."""
+    from tellwise.scene import Models
 
-    from tellwise.captioner import Captioner
-
-    Captioner(device=device).caption(Image.new("RGB", (64, 64)))
+    Models(None, device).prepare()
     complain("Ready: Tellwise now works offline.")
 
 
@@ -91,27 +79,3 @@ def _show_grid(image: str, result: Grid) -> None:
         print(f"  {low}-{high} words")
         for cell in cells:
             print(printable(f"    {cell.asked_level}{' ' if cell.met else '!'} {cell}"))
-
-
-def _report(
-    images: list[str],
-    results: Iterable[_Result | ImageError],
-    show: Callable[[str, _Result], None] | None,
-) -> None:
-    """Print each result with `show`, or without one as JSON."""
-    failed = False
-    for image, result in zip(images, results, strict=True):
-        if isinstance(result, ImageError):
-            failed = True
-            complain(f"error: {result}")
-            if not show:
-                print_json({"image": image, "error": str(result)})
-            continue
-        for each in result.cells if isinstance(result, Grid) else [result]:
-            if not each.met:
-                complain(f"warning: {image}: the nearest caption misses: {'; '.join(each.unmet)}")
-        if show:
-            show(image, result)
-        else:
-            print_json({"image": image, **asdict(result)})
-    raise typer.Exit(int(failed))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,10 +12,16 @@ import typer
 from tellwise.cli import options
 from tellwise.cli.output import complain, print_json
 from tellwise.errors import RequestError
-from tellwise.request import LEVELS, Request
+from tellwise.request import DENSE_WORDS, LEVELS, Request, candidate_count
 
 if TYPE_CHECKING:
     from tellwise.evaluation.report import Figures
+
+_EXCLUSIVE = {
+    "dial": ("imageability", "candidates"),
+    "results": ("model", "candidates", "regions"),
+    "dense": ("candidates",),
+}
 
 
 def evaluate(
@@ -37,6 +43,17 @@ def evaluate(
     dial: Annotated[
         bool, typer.Option("--dial", help="Caption at all five levels: variety, range and RMSE.")
     ] = False,
+    candidates: Annotated[
+        int | None,
+        typer.Option(metavar="K", help="Compare the rankers and the oracles on K candidates."),
+    ] = None,
+    pools: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, help="Keep those candidates in this file, and reuse them."),
+    ] = None,
+    dense: Annotated[bool, typer.Option("--dense", help="Score `describe`'s sentences.")] = False,
+    regions: options.Regions = None,
+    region_images: options.RegionImages = None,
     meteor: Annotated[bool, typer.Option(help="METEOR is slow, and needs Java.")] = True,
     split: options.Split = None,
     limit: options.Limit = None,
@@ -58,26 +75,36 @@ def evaluate(
     ] = False,
 ) -> None:
     """Score a model's captions, or a results file, against reference captions."""
-    from tellwise.datasets import read_captions, read_instances
-    from tellwise.engine.model import Engine
+    from tellwise.datasets import read_captions, read_instances, read_regions
     from tellwise.evaluation import report, run
+    from tellwise.evaluation.rankers import format_table_two, table_two
+    from tellwise.evaluation.regions import region_figures
     from tellwise.language.scoring import open_lexicon
     from tellwise.metrics.overlap import require_scorers
+    from tellwise.scene import Models
 
-    request = Request.of(**options.style_of(context))
+    style = options.style_of(context)
+    request = Request.of(DENSE_WORDS, **style) if dense else Request.of(**style)
     conditions = (
         {f"level_{level}": replace(request, level=level) for level in LEVELS}
         if dial
         else {"captions": request}
     )
-    options.require_dataset(captions, images)
-    if dial and imageability:
-        raise RequestError("--dial sets the imageability itself")
-    if results and (model or len(results) != len(conditions)):
-        raise RequestError("give one --results file (five with --dial), and no --model with it")
+    _check_modes(context, results_wanted=len(conditions))
     require_scorers()
     ratings = open_lexicon(options.ratings_of(lexicon, lexicon_scale))
+    models, record = Models(model, device), {}
 
+    if regions:
+        boxed = read_regions(*options.region_dataset(regions, region_images or images))[:limit]
+        sections = region_figures(models, boxed, ratings, meteor=meteor)
+        record = {name: {"figures": _summary(figures)} for name, figures in sections.items()}
+        if not json:
+            _show(sections)
+        if not captions:
+            return print_json(record) if json else None
+
+    options.require_dataset(captions, images)
     photos = read_captions(captions, images, split, default_split="test", need_files=not results)
     if results:
         known = len(photos)
@@ -85,45 +112,72 @@ def evaluate(
         if len(photos) < known:
             complain(f"Scoring {len(photos)} of the {known} photos that have references")
     photos = photos[:limit]
+    paths = [photo.path for photo in photos]
     labels = report.labels_for(photos, read_instances(instances)) if instances else None
     asked = [[each] * len(photos) for each in conditions.values()]
-    if not results:
-        paths = [photo.path for photo in photos]
-        written = run.caption_photos(Engine.open(model, device), paths, asked, ratings)
+    if candidates is not None:
+        found = run.gather_pools(
+            models, photos, request, candidate_count(candidates), ratings, pools
+        )
+        table = table_two(found, [[it.text for it in photo.captions] for photo in photos], labels)
+        rankers = {"rows": list(map(asdict, table.rows)), "gain": _summary(table.gain)}
+        return print_json(record | {"rankers": rankers}) if json else print(format_table_two(table))
+    if dense and not results:
+        written = [
+            run.describe_photos(models, paths, each, ratings) for each in conditions.values()
+        ]
+    elif not results:
+        written = run.caption_photos(models, paths, asked, ratings)
 
     sections = {
         name: report.quality(texts, photos, labels, meteor=meteor)
         | report.control(texts, requests, ratings)
+        | (report.repetition(texts) if dense else {})
         for name, texts, requests in zip(conditions, written, asked, strict=True)
     }
     if dial:
         sections["dial"] = report.dial(written, ratings)
-    if json:
-        texts = dict(zip(conditions, written, strict=True))
-        print_json(_as_record(sections, [photo.id for photo in photos], texts))
-    else:
-        _show(sections, len(photos))
+    texts = dict(zip(conditions, written, strict=True))
+    ids = [photo.id for photo in photos]
+    return print_json(record | _as_record(sections, ids, texts)) if json else _show(sections)
 
 
-def _show(sections: dict[str, Figures], photos: int) -> None:
+def _check_modes(context: typer.Context, results_wanted: int) -> None:
+    given = {name for name, value in context.params.items() if value not in (None, False, (), [])}
+    for one, others in _EXCLUSIVE.items():
+        if one in given and (clash := given.intersection(others)):
+            raise RequestError(f"--{one} does not go with --{min(clash)}")
+    if "pools" in given and "candidates" not in given:
+        raise RequestError("--pools needs --candidates")
+    if "results" in given and len(context.params["results"]) != results_wanted:
+        raise RequestError("give one --results file, or five with --dial")
+
+
+def _show(sections: dict[str, Figures]) -> None:
     for name, figures in sections.items():
-        print(f"{name.replace('_', ' ')} ({photos} photos, 95% bootstrap intervals)")
+        count = len(next(iter(figures.values())).per_photo)
+        scored = f"{count} {'boxes' if name == 'given_boxes' else 'photos'}"
+        print(f"{name.replace('_', ' ')} ({scored}, 95% bootstrap intervals)")
         for figure, measure in figures.items():
             print(f"  {figure:20}{measure.value:7.3f}  [{measure.low:.3f}, {measure.high:.3f}]")
+
+
+def _summary(figures: Figures) -> dict[str, object]:
+    def number(value: float) -> float | None:
+        return None if math.isnan(value) else value
+
+    return {
+        figure: {part: number(getattr(measure, part)) for part in ("value", "low", "high")}
+        for figure, measure in figures.items()
+    }
 
 
 def _as_record(
     sections: dict[str, Figures], ids: list[str], texts: dict[str, list[str]]
 ) -> dict[str, object]:
-    def number(value: float) -> float | None:
-        return None if math.isnan(value) else value
-
     return {
         name: {
-            "figures": {
-                figure: {part: number(getattr(measure, part)) for part in ("value", "low", "high")}
-                for figure, measure in figures.items()
-            },
+            "figures": _summary(figures),
             "photos": [
                 {"image_id": photo_id}
                 | ({"caption": texts[name][index]} if name in texts else {})

@@ -2,29 +2,52 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from typer import Argument, Context, Option
 
 from tellwise.errors import RequestError
-from tellwise.request import PRESETS, Style
+from tellwise.request import MOST_CANDIDATES, PRESETS, Choices, Style
+
+if TYPE_CHECKING:
+    from tellwise.captioner import Captioner
 
 
-def _style(text: str, metavar: str | None = None) -> Any:
+def style_option(text: str, metavar: str | None = None) -> Any:
     return Option(help=text, metavar=metavar, rich_help_panel="Style", show_default=False)
 
 
-Words = Annotated[str | None, _style("A count or a range of words, from 4 to 30.", "N|LO-HI")]
-MaxChars = Annotated[int | None, _style("At most this many characters.", "N")]
+Words = Annotated[str | None, style_option("A count or a range of words, from 4 to 30.", "N|LO-HI")]
+MaxChars = Annotated[int | None, style_option("At most this many characters.", "N")]
 Imageability = Annotated[
-    str | None, _style("1 (abstract) to 5 (vivid), low, mid or high.", "LEVEL")
+    str | None, style_option("1 (abstract) to 5 (vivid), low, mid or high.", "LEVEL")
 ]
-Preset = Annotated[str | None, _style(f"{', '.join(PRESETS)}; other options override it.", "NAME")]
-Neutral = Annotated[bool | None, _style("Do not guess anyone's gender.")]
-Subject = Annotated[str | None, _style("What to call the main subject.", "TEXT")]
-Avoid = Annotated[list[str] | None, _style("Words not to use.", "WORD,...")]
-Prefix = Annotated[str | None, _style("Text to put first; it counts toward the limits.", "TEXT")]
-Suffix = Annotated[str | None, _style("Text to put last; it counts toward the limits.", "TEXT")]
+Preset = Annotated[
+    str | None, style_option(f"{', '.join(PRESETS)}; other options override it.", "NAME")
+]
+Neutral = Annotated[bool | None, style_option("Do not guess anyone's gender.")]
+Subject = Annotated[str | None, style_option("What to call the main subject.", "TEXT")]
+Avoid = Annotated[list[str] | None, style_option("Words not to use.", "WORD,...")]
+Prefix = Annotated[
+    str | None, style_option("Text to put first; it counts toward the limits.", "TEXT")
+]
+Suffix = Annotated[
+    str | None, style_option("Text to put last; it counts toward the limits.", "TEXT")
+]
+
+Candidates = Annotated[
+    int | None, Option(metavar="K", help=f"Show the best K captions, up to {MOST_CANDIDATES}.")
+]
+Rank = Annotated[
+    str | None,
+    Option(metavar="NAME", help="learned (the default), likelihood, match, bow or tfidf."),
+]
+Focus = Annotated[
+    list[str] | None, Option(metavar="X,Y,W,H", help="Turn toward this box, in pixels; repeatable.")
+]
+Ignore = Annotated[
+    list[str] | None, Option(metavar="X,Y,W,H", help="Leave out what is in this box; repeatable.")
+]
 
 Images = Annotated[list[str], Argument(metavar="IMAGE", help="Image files.")]
 Json = Annotated[bool, Option("--json", help="Print one line of JSON an input.")]
@@ -53,6 +76,13 @@ ImageFolder = Annotated[
         help="The photos; alone, a folder with .txt sidecars or a metadata file.",
     ),
 ]
+Regions = Annotated[
+    Path | None,
+    Option(exists=True, dir_okay=False, help="Phrases on boxes, in Visual Genome's JSON layout."),
+]
+RegionImages = Annotated[
+    Path | None, Option(exists=True, file_okay=False, help="Their photos, if not in --images.")
+]
 Split = Annotated[str | None, Option(metavar="NAME", help="Which split, if the file has several.")]
 Limit = Annotated[int | None, Option(min=1, metavar="PHOTOS", help="Use only the first photos.")]
 
@@ -61,6 +91,21 @@ def style_of(context: Context) -> Style:
     """Those of the running command's options that make up a request."""
     names = Style.__annotations__.keys() & context.params.keys()
     return cast(Style, {name: context.params[name] for name in names})
+
+
+def choices_of(context: Context) -> Choices:
+    """The same with the candidates, ranker and boxes."""
+    names = Choices.__annotations__.keys() & context.params.keys()
+    return cast(Choices, {name: context.params[name] for name in names})
+
+
+def captioner_of(context: Context) -> "Captioner":
+    from tellwise.captioner import Captioner
+
+    given = context.params
+    lexicon = given["lexicon"] and Path(given["lexicon"])
+    ratings = ratings_of(lexicon, given["lexicon_scale"])
+    return Captioner(given["model"], device=given["device"], lexicon=ratings)
 
 
 def ratings_of(file: Path | None, scale: str | None) -> dict[str, float]:
@@ -80,3 +125,9 @@ def ratings_of(file: Path | None, scale: str | None) -> dict[str, float]:
 def require_dataset(captions: Path | None, images: Path | None) -> None:
     if not (captions or images):
         raise RequestError("give --captions, --images or both")
+
+
+def region_dataset(regions: Path | None, images: Path | None) -> tuple[Path, Path]:
+    if not (regions and images):
+        raise RequestError("give --regions, and their photos' folder as --region-images")
+    return regions, images

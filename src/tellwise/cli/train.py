@@ -13,13 +13,21 @@ from tellwise.errors import ModelError, RequestError
 app = typer.Typer(no_args_is_help=True, help="Train a model on your own captions.")
 
 
-@app.command()
+@app.command("adapter", help="Adapt captions to yours.")
+@app.command("region-adapter", help="Adapt the phrases for boxes; it needs --regions.")
+@app.command("fusion-adapter", help="Adapt dense descriptions to your long captions.")
 def adapter(
+    context: typer.Context,
     out: Annotated[
-        Path, typer.Option(file_okay=False, help="The folder to write; use it as --model.")
+        Path,
+        typer.Option(
+            file_okay=False, help="The folder to write, for --model. A run in it is resumed."
+        ),
     ],
     captions: options.Captions = None,
     images: options.ImageFolder = None,
+    regions: options.Regions = None,
+    region_images: options.RegionImages = None,
     split: options.Split = None,
     limit: options.Limit = None,
     recipe: Annotated[
@@ -33,24 +41,31 @@ def adapter(
     seed: Annotated[int, typer.Option(min=0, help="Fixes every random choice.")] = 0,
     device: options.Device = "auto",
 ) -> None:
-    """Adapt the default engine to your captions. Run the same command again to resume."""
-    from tellwise.datasets import read_captions
+    from tellwise.datasets import read_captions, read_regions
+    from tellwise.engine.adapter import Role
     from tellwise.engine.base import default_base
+    from tellwise.training import courses
     from tellwise.training.recipe import read_recipe
 
+    role = Role(str(context.info_name))
     if steps and minutes:
         raise RequestError("give --steps or --minutes, not both")
-    options.require_dataset(captions, images)
     if not all(map(importlib.util.find_spec, ("torch", "accelerate"))):
         raise ModelError('training needs the train extra: pip install ".[train]"')
     settings = read_recipe(recipe)
-    photos = read_captions(captions, images, split, default_split="train")[:limit]
+    if role is Role.REGION:
+        source = options.region_dataset(regions, region_images or images)
+        course = courses.region_course(read_regions(*source)[:limit])
+    else:
+        options.require_dataset(captions, images)
+        photos = read_captions(captions, images, split, default_split="train")[:limit]
+        course = (courses.caption_course if role is Role.CAPTION else courses.fusion_course)(photos)
 
     from tellwise.training.adapter import train_adapter
 
     made = train_adapter(
         default_base(),
-        photos,
+        course,
         out,
         settings,
         steps=steps,
@@ -58,4 +73,4 @@ def adapter(
         seed=seed,
         device=device,
     )
-    complain(f"Trained for {made} steps on {len(photos)} photos. Use it with --model {out}")
+    complain(f"Trained for {made} steps on {len(course.paths)} photos. Use it with --model {out}")

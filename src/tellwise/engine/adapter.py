@@ -5,6 +5,7 @@ tokens only, so an image's prefix is the same for every beam, request and adapte
 """
 
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +18,21 @@ from tellwise.engine.base import BaseModel, DecoderShape
 from tellwise.errors import ModelError
 from tellwise.storage import replacing
 
-FILE_NAME = "adapter.safetensors"
 SHIPPED = Path(__file__).parent / "data"
 
 _FORMAT = "tellwise-adapter"
 _VERSION = 1
+
+
+class Role(StrEnum):
+    """What an adapter writes. The value is its name in `tellwise train`."""
+
+    CAPTION = "adapter"
+    REGION = "region-adapter"
+    FUSION = "fusion-adapter"
+
+    def file(self, folder: Path) -> Path:
+        return folder / f"{self}.safetensors"
 
 
 @dataclass(frozen=True)
@@ -62,10 +73,10 @@ class Adapter:
         return cls(layout, weights)
 
     @classmethod
-    def load(cls, folder: Path, base: BaseModel) -> "Adapter":
-        path = folder / FILE_NAME
+    def load(cls, folder: Path, base: BaseModel, role: Role = Role.CAPTION) -> "Adapter":
+        path = role.file(folder)
         if not path.is_file():
-            raise ModelError(f"{folder}: no {FILE_NAME} here; `tellwise train adapter` makes one")
+            raise ModelError(f"{folder}: no {path.name} here; `tellwise train {role}` makes one")
         try:
             with safe_open(path, "np") as file:
                 about = file.metadata() or {}
@@ -84,7 +95,7 @@ class Adapter:
             raise ModelError(f"{path}: does not fit {base.name} (trained on {trained_on})")
         return cls(layout, weights)
 
-    def save(self, folder: Path, base: BaseModel) -> None:
+    def save(self, folder: Path, base: BaseModel, role: Role = Role.CAPTION) -> None:
         about = {
             "format": _FORMAT,
             "version": str(_VERSION),
@@ -93,5 +104,5 @@ class Adapter:
             "rank": str(self.layout.rank),
         }
         halves = {name: weight.astype(np.float16) for name, weight in self.weights.items()}
-        with replacing(folder / FILE_NAME) as draft:
+        with replacing(role.file(folder)) as draft:
             draft.write_bytes(save(halves, about))

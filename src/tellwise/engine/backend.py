@@ -36,10 +36,18 @@ class Backend(Protocol):
 
     description: str
 
+    def wear(self, adapter: Adapter) -> None:
+        """Use this adapter from now on."""
+
     def zeros(self, shape: tuple[int, ...]) -> Memory: ...
+
+    def fetch(self, memory: Memory) -> Floats: ...
 
     def decode(self, tokens: Tokens, memory: Memory) -> tuple[Floats, Memory]:
         """The new tokens' final states, [groups, tokens, width], and their keys and values."""
+
+    def queries(self, tokens: Tokens, memory: Memory) -> Floats:
+        """What each head looks for: [layers, groups, heads, tokens, head width]."""
 
     def logits(self, states: Floats) -> Floats:
         """[rows, width] to [rows, vocabulary]."""
@@ -73,7 +81,7 @@ def open_backend(base: BaseModel, adapter: Adapter, device: str) -> Backend:
         return OpenVinoBackend(base, adapter)
     from tellwise.engine.torch_backend.runtime import TorchBackend
 
-    return TorchBackend(base, adapter, device)
+    return TorchBackend.open(base, adapter, device)
 
 
 def open_encoder(base: BaseModel, device: str) -> Callable[[Pixels], Features]:

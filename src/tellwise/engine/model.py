@@ -1,4 +1,4 @@
-"""The default engine: encode an image once, then propose captions for any number of requests."""
+"""The default engine: read an image once, then propose sentences for any number of requests."""
 
 import logging
 import os
@@ -6,26 +6,26 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain, zip_longest
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
-
 from tellwise.arrays import Floats, Pixels
-from tellwise.engine.adapter import DEFAULT_LAYOUT, SHIPPED, Adapter
-from tellwise.engine.backend import HIDDEN, Memory, choose_device, open_backend, open_encoder
+from tellwise.engine.adapter import DEFAULT_LAYOUT, SHIPPED, Adapter, Role
+from tellwise.engine.backend import choose_device, open_backend, open_encoder
 from tellwise.engine.base import BaseModel, Features, default_base
+from tellwise.engine.context import Context
 from tellwise.engine.controls import Controls
-from tellwise.engine.prompt import prefix_tokens
+from tellwise.engine.reader import Reader
 from tellwise.engine.stepper import Lane, run_searches
 from tellwise.errors import ModelError
 from tellwise.language.lexicon import Lexicon
 from tellwise.request import Request
 from tellwise.results import Caption
-from tellwise.search.attempts import Attempt, plan
+from tellwise.search.attempts import Attempt, plan, variations
 from tellwise.search.beams import BeamSearch, Proposal
 from tellwise.search.frame import Frame
 from tellwise.search.limits import check, heirs
+from tellwise.search.mentions import Mentions
 
 UNADAPTED = "base"
 """The model name that stands for the base model with no adapter."""
@@ -38,79 +38,130 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Encoded:
-    prefix: Memory
+class Job:
+    """One sentence to find."""
+
+    context: Context
+    request: Request
+    mentions: Mentions | None = None
+    planner: Callable[[Request, Frame], list[Attempt]] = plan
+
+    @cached_property
+    def frame(self) -> Frame:
+        return Frame.of(self.request)
+
+    @cached_property
+    def attempts(self) -> list[Attempt]:
+        return self.planner(self.request, self.frame)
 
 
 class Engine:
-    def __init__(self, base: BaseModel, adapter: Adapter, device: str) -> None:
+    def __init__(
+        self, base: BaseModel, adapter: Adapter, device: str, folder: Path | None = None
+    ) -> None:
+        """`folder` may hold region and fusion adapters to use in place of the shipped ones."""
         self.base = base
         self.device = device
-        self._backend = open_backend(base, adapter, device)
-        _log.info("Using %s", self._backend.description)
+        self.reader = Reader(base, open_backend(base, adapter, device))
+        self._adapters = {Role.CAPTION: adapter}
+        self._worn = Role.CAPTION
+        self._folder = folder
+        _log.info("Using %s", self.reader.backend.description)
 
     @classmethod
     def open(cls, model: str | os.PathLike[str] | None, device: str) -> "Engine":
         device = choose_device(device)
-        if model is not None and model != UNADAPTED and not Path(model).is_dir():
+        folder = None if model is None or model == UNADAPTED else Path(model)
+        if folder and not folder.is_dir():
             raise ModelError(f"{model}: no such folder")
+        if folder and not any(role.file(folder).exists() for role in Role):
+            raise ModelError(f"{model}: no adapter here; `tellwise train adapter` makes one")
         base = default_base()
         if model == UNADAPTED:
             return cls(base, Adapter.untrained(base.decoder, DEFAULT_LAYOUT), device)
-        return cls(base, Adapter.load(SHIPPED if model is None else Path(model), base), device)
+        return cls(base, _own_or_shipped(base, Role.CAPTION, folder), device, folder)
 
     @cached_property
     def encoder(self) -> Callable[[Pixels], Features]:
         return open_encoder(self.base, self.device)
 
-    def encode(self, image: Image.Image) -> Encoded:
-        return self.read(self.encoder(self.base.pixels(image)).tokens)
-
-    def read(self, image_tokens: Floats) -> Encoded:
-        """Pass the image's tokens and the prompt through the frozen decoder."""
-        tokens = prefix_tokens(self.base, image_tokens)
-        shape = self.base.decoder
-        # One hidden slot stands for no memory, since back ends dislike empty arrays.
-        nothing = self._backend.zeros((shape.layers, 2, 1, shape.key_heads, 1, shape.head_width))
-        bias = np.pad(tokens.bias, ((0, 0), (0, 0), (1, 0)), constant_values=HIDDEN)
-        return Encoded(self._backend.decode(replace(tokens, bias=bias), nothing)[1])
-
     def propose(
-        self, jobs: Sequence[tuple[Encoded, Request]], lexicon: Lexicon
+        self, jobs: Sequence[Job], lexicon: Lexicon, role: Role = Role.CAPTION
     ) -> list[list[Proposal]]:
         """Each job's captions, never none: those that meet its limits first, then the nearest."""
-        frames = [Frame.of(request) for _, request in jobs]
-        plans = [plan(request, frame) for (_, request), frame in zip(jobs, frames, strict=True)]
         found: list[list[Proposal]] = [[] for _ in jobs]
-        for attempts in zip(*plans, strict=True):
-            lanes = {
-                index: self._lane(*jobs[index], frames[index], attempt, lexicon)
-                for index, attempt in enumerate(attempts)
-                if not found[index] or (found[index][0].checked.shortfall and not attempt.relaxed)
-            }
-            for batch in _batches(list(lanes.values())):
-                run_searches(self.base, self._backend, batch)
-            for index, lane in lanes.items():
-                found[index] += lane.search.finished
-                found[index].sort(key=lambda each: (each.checked.shortfall, -each.score))
+        for attempts in zip_longest(*(job.attempts for job in jobs)):
+            open_jobs = [
+                (job, attempt, own)
+                for job, attempt, own in zip(jobs, attempts, found, strict=True)
+                if attempt and (not own or (own[0].checked.shortfall and not attempt.relaxed))
+            ]
+            searched = self._search([each[:2] for each in open_jobs], lexicon, role)
+            for (_, _, own), more in zip(open_jobs, searched, strict=True):
+                own[:] = _best_first(own + more)
         if not all(found):
             raise ModelError("the model wrote no sentence; its adapter may be damaged")
         return found
 
-    def best(self, jobs: Sequence[tuple[Encoded, Request]], lexicon: Lexicon) -> list[Caption]:
-        return [candidates[0].checked.caption for candidates in self.propose(jobs, lexicon)]
+    def best(self, jobs: Sequence[Job], lexicon: Lexicon) -> list[Caption]:
+        return [proposals[0].checked.caption for proposals in self.propose(jobs, lexicon)]
 
-    def _lane(
-        self, image: Encoded, request: Request, frame: Frame, attempt: Attempt, lexicon: Lexicon
-    ) -> Lane:
+    def propose_many(
+        self, jobs: Sequence[Job], count: int, lexicon: Lexicon
+    ) -> list[list[Proposal]]:
+        """Up to `count` distinct captions a job that meet its limits, or else only the nearest.
+
+        The first is the one that `best` gives.
+        """
+        found = self.propose(jobs, lexicon)
+        varied = [variations(job.request, job.attempts[0], count) for job in jobs]
+        asked = [(job, each) for job, some in zip(jobs, varied, strict=True) for each in some]
+        searched = iter(self._search(asked, lexicon, Role.CAPTION))
+        pools = []
+        for job, own, some in zip(jobs, found, varied, strict=True):
+            by_search = [own, *(_best_first(next(searched)) for _ in some)]
+            pool = _distinct(by_search)
+            if 0 < len(pool) < count:
+                wide = replace(job.attempts[1], width=count, enough=count + len(pool))
+                (more,) = self._search([(job, wide)], lexicon, Role.CAPTION)
+                pool = _distinct([pool + _best_first(more)])
+            pools.append(pool[:count] or own[:1])
+        return pools
+
+    def likelihood(self, job: Job, sentences: Sequence[str]) -> list[Floats]:
+        """Each token's log-probability, under only those controls that the user asked for."""
+        self._wear(Role.CAPTION)
+        steering = Controls(job.attempts[0].aim, job.request.level)
+        return self.reader.log_chances(job.context, sentences, steering)
+
+    def _wear(self, role: Role) -> None:
+        if role not in self._adapters:
+            self._adapters[role] = _own_or_shipped(self.base, role, self._folder)
+        if role is not self._worn:
+            self.reader.backend.wear(self._adapters[role])
+            self._worn = role
+
+    def _search(
+        self, asked: Sequence[tuple[Job, Attempt]], lexicon: Lexicon, role: Role
+    ) -> list[list[Proposal]]:
+        self._wear(role)
+        lanes = [self._lane(job, attempt, lexicon) for job, attempt in asked]
+        for batch in _batches(lanes):
+            run_searches(self.base, self.reader.backend, batch)
+        return [lane.search.finished for lane in lanes]
+
+    def _lane(self, job: Job, attempt: Attempt, lexicon: Lexicon) -> Lane:
         search = BeamSearch(
             self.base,
             attempt.rules,
             attempt.width,
-            partial(check, request=request, frame=frame, lexicon=lexicon),
-            self._heir_tokens(request),
+            partial(check, request=job.request, frame=job.frame, lexicon=lexicon),
+            self._heir_tokens(job.request),
+            job.mentions,
+            attempt.enough,
         )
-        return Lane(image.prefix, Controls(attempt.aim, request.level), search, attempt.guidance)
+        steering = Controls(attempt.aim, job.request.level or attempt.level)
+        return Lane(job.context, steering, search, attempt.guidance)
 
     def _heir_tokens(self, request: Request) -> dict[int, int]:
         pairs = (
@@ -118,6 +169,23 @@ class Engine:
             for word, heir in heirs(request).items()
         )
         return {word[0]: heir[0] for word, heir in pairs if len(word) == len(heir) == 1}
+
+
+def _own_or_shipped(base: BaseModel, role: Role, folder: Path | None) -> Adapter:
+    return Adapter.load(folder if folder and role.file(folder).exists() else SHIPPED, base, role)
+
+
+def _best_first(proposals: Sequence[Proposal]) -> list[Proposal]:
+    return sorted(proposals, key=lambda each: (each.checked.shortfall, -each.score))
+
+
+def _distinct(by_search: Sequence[Sequence[Proposal]]) -> list[Proposal]:
+    """Those that meet the limits, taken from each search in turn."""
+    kept: dict[str, Proposal] = {}
+    for each in chain.from_iterable(zip_longest(*by_search)):
+        if each and not each.checked.shortfall:
+            kept.setdefault(each.sentence.lower().replace(",", ""), each)
+    return list(kept.values())
 
 
 def _batches(lanes: Sequence[Lane]) -> Iterator[list[Lane]]:

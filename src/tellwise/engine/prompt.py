@@ -9,18 +9,27 @@ from tellwise.engine.base import BaseModel
 
 # The base model's chat template around one tile. Changing it would break every trained adapter.
 QUESTION = "Caption this image."
-_BEFORE = "<|im_start|>User:<fake_token_around_image><global-img>"
-_AFTER = f"<fake_token_around_image>{QUESTION}<end_of_utterance>\nAssistant"
+IMAGE_EDGE = "<fake_token_around_image>"
+_BEFORE = f"<|im_start|>User:{IMAGE_EDGE}<global-img>"
 
 OPENER = ":"
 """The template's last token counts as the caption's first, so controls reach the first word."""
 
 
+def image_start(base: BaseModel) -> int:
+    """Where the image's tokens begin in a prefix."""
+    return len(base.tokens(_BEFORE))
+
+
+def asking(question: str) -> str:
+    """What follows an image's tokens, up to the answer."""
+    return f"{IMAGE_EDGE}{question}<end_of_utterance>\nAssistant"
+
+
 def prefix_tokens(base: BaseModel, image_tokens: Floats) -> Tokens:
     """One image's prefix, as a group of its own with no memory."""
-    embeddings = np.concatenate(
-        [base.embed(base.tokens(_BEFORE)), image_tokens, base.embed(base.tokens(_AFTER))]
-    )
+    before, after = (base.embed(base.tokens(text)) for text in (_BEFORE, asking(QUESTION)))
+    embeddings = np.concatenate([before, image_tokens, after])
     length = len(embeddings)
     return Tokens(
         embeddings=embeddings[None],

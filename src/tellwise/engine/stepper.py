@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tellwise.arrays import Floats
+from tellwise.arrays import Floats, log_softmax
 from tellwise.engine import controls
-from tellwise.engine.backend import HIDDEN, Backend, Memory, Tokens
+from tellwise.engine.backend import HIDDEN, Backend, Tokens
 from tellwise.engine.base import BaseModel
+from tellwise.engine.context import Context
 from tellwise.engine.prompt import OPENER
 from tellwise.language.tagging import count_words
 from tellwise.search.beams import BeamSearch
@@ -20,9 +21,9 @@ _LEAST_GUIDING_LOG_CHANCE = -8.0
 
 @dataclass(frozen=True)
 class Lane:
-    """One search, with the image that it is about and the controls that steer it."""
+    """One search, with the context that it is about and the controls that steer it."""
 
-    prefix: Memory
+    context: Context
     controls: controls.Controls
     search: BeamSearch
     guidance: float = 0.0
@@ -45,10 +46,12 @@ def run_searches(base: BaseModel, backend: Backend, lanes: Sequence[Lane]) -> No
     ancestors' alone. So beams share their past, and choosing among them moves no memory.
     """
     (opener,) = base.tokens(OPENER)
-    layers, _, _, key_heads, used, head_width = lanes[0].prefix.shape
-    position = used
-    pasts = [lane.prefix[:, :, 0] for lane in lanes]
-    sights = [np.ones((lane.views, used), bool) for lane in lanes]  # a lane's [rows, used]
+    layers, _, _, key_heads, _, head_width = lanes[0].context.memory.shape
+    used = max(lane.context.length for lane in lanes)
+    written = 0
+    pasts = [lane.context.memory[:, :, 0] for lane in lanes]
+    # A lane's [rows, used].
+    sights = [np.tile(np.arange(used) < lane.context.length, (lane.views, 1)) for lane in lanes]
     memory = None
     while lanes:
         rows = max(map(len, sights))
@@ -56,7 +59,8 @@ def run_searches(base: BaseModel, backend: Backend, lanes: Sequence[Lane]) -> No
             capacity = used + _SPARE_STEPS * max(lane.rows for lane in lanes)
             memory = backend.zeros((layers, 2, len(lanes), key_heads, capacity, head_width))
             for group, past in enumerate(pasts):
-                memory[:, :, group, :, :used] = past[..., :used, :]
+                kept = min(used, past.shape[-2])
+                memory[:, :, group, :, :kept] = past[..., :kept, :]
 
         tokens = np.full((len(lanes), rows), opener, np.int64)
         features = np.zeros((len(lanes), rows, controls.WIDTH), np.float32)
@@ -67,9 +71,11 @@ def run_searches(base: BaseModel, backend: Backend, lanes: Sequence[Lane]) -> No
             last = [beam.tokens[-1] if beam.tokens else opener for beam in beams]
             tokens[group, : len(sight)] = last * lane.views
             bias[group, : len(sight), :used][sight] = 0
+            bias[group, :, : lane.context.length] += lane.context.bias
             for row, beam in enumerate(beams):
                 features[group, row] = lane.controls.features(count_words(beam.text))
-        step = Tokens(base.embed(tokens), np.full_like(tokens, position), features, bias)
+        positions = np.array([[lane.context.length + written] * rows for lane in lanes], np.int64)
+        step = Tokens(base.embed(tokens), positions, features, bias)
         states, remembered = backend.decode(step, memory)
         memory[..., used : used + rows, :] = remembered
         logits = backend.logits(states.reshape(tokens.size, -1)).reshape(*tokens.shape, -1)
@@ -84,17 +90,12 @@ def run_searches(base: BaseModel, backend: Backend, lanes: Sequence[Lane]) -> No
         going = [group for group, lane in enumerate(lanes) if lane.search.beams]
         lanes, sights = [lanes[group] for group in going], [sights[group] for group in going]
         pasts = [memory[:, :, group] for group in going]
-        used, position = used + rows, position + 1
+        used, written = used + rows, written + 1
 
 
 def _log_chances(logits: Floats, guidance: float) -> Floats:
     if not guidance:
-        return _log_softmax(logits)
-    adapted, plain = np.split(_log_softmax(logits), 2)
+        return log_softmax(logits)
+    adapted, plain = np.split(log_softmax(logits), 2)
     adapted += guidance * np.maximum(plain, _LEAST_GUIDING_LOG_CHANCE)
-    return _log_softmax(adapted)
-
-
-def _log_softmax(logits: Floats) -> Floats:
-    shifted = logits - logits.max(axis=-1, keepdims=True)
-    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True)))
+    return log_softmax(adapted)

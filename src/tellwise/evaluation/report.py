@@ -1,17 +1,21 @@
 """The figures for one caption a photo, and for a ladder of five."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from tellwise.datasets import Photo
 from tellwise.errors import DataError
 from tellwise.language.grammar import dangles, has_doubled_word
 from tellwise.language.lexicon import Lexicon
+from tellwise.language.noun_phrases import noun_phrases
 from tellwise.language.paper_score import paper_score
 from tellwise.language.score import GENERAL_NOUN, names_colour_or_material, score_text
 from tellwise.metrics import Measure, mean_measure, object_scores, overlap_scores, rmse_measure
 from tellwise.request import LEVELS, Request
 
 Figures = dict[str, Measure]
+
+_FURTHER = frozenset({"another", "other", "second", "third", "more"})
 
 
 def labels_for(
@@ -63,6 +67,16 @@ def control(captions: Sequence[str], requests: Sequence[Request], lexicon: Lexic
         for name, column in values.items()
         if any(value is not None for value in column)
     }
+
+
+def repetition(captions: Sequence[str]) -> Figures:
+    """The share of captions that name no thing twice, short of "another" or "other"."""
+
+    def is_free(text: str) -> bool:
+        fresh = (it for it in noun_phrases(text) if _FURTHER.isdisjoint(it.text.lower().split()))
+        return max(Counter(it.name for it in fresh).values(), default=0) < 2
+
+    return {"no_repeat": mean_measure(list(map(is_free, captions)))}
 
 
 def dial(by_level: Sequence[Sequence[str]], lexicon: Lexicon) -> Figures:

@@ -1,33 +1,82 @@
 """Gets the captions to be scored: from a model, or from a results file."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from tellwise.datasets import Photo, read_results
+from tellwise.dense.describe import write
 from tellwise.engine.feature_cache import FeatureCache
-from tellwise.engine.model import PHOTOS_AT_ONCE, Engine
+from tellwise.engine.model import PHOTOS_AT_ONCE, Job
 from tellwise.errors import DataError
+from tellwise.evaluation.pools import read_pools, write_pool
 from tellwise.language.lexicon import Lexicon
-from tellwise.progress import progress_bar
+from tellwise.progress import tracked
+from tellwise.ranking.gather import gather
+from tellwise.ranking.pool import Pool
+from tellwise.ranking.rankers import RANKERS
 from tellwise.request import Request
+from tellwise.scene import Models, Scene
+
+
+def scenes(
+    models: Models, photos: Sequence[Path], title: str, *, patches: bool = False
+) -> Iterator[Scene]:
+    """Each photo with its cached features, under a progress bar."""
+    engine = models.engine
+    features = FeatureCache(
+        engine.base, engine.device, lambda pixels: engine.encoder(pixels), patches=patches
+    )
+    features.fill(photos)
+    for photo in tracked(title, photos):
+        scene = Scene(models, photo)
+        scene.features = features[photo]
+        yield scene
 
 
 def caption_photos(
-    engine: Engine, photos: Sequence[Path], requests: Sequence[Sequence[Request]], lexicon: Lexicon
+    models: Models, photos: Sequence[Path], requests: Sequence[Sequence[Request]], lexicon: Lexicon
 ) -> list[list[str]]:
     """Captions laid out as `requests` is: a list for each condition, with an entry a photo."""
-    features = FeatureCache(engine.base, engine.device, lambda pixels: engine.encoder(pixels))
-    features.fill(photos)
     captions: list[list[str]] = [[] for _ in requests]
-    with progress_bar("Captioning", len(photos)) as report:
-        for start in range(0, len(photos), PHOTOS_AT_ONCE):
-            batch = slice(start, start + PHOTOS_AT_ONCE)
-            encoded = [engine.read(features[photo].tokens) for photo in photos[batch]]
-            for asked, written in zip(requests, captions, strict=True):
-                jobs = list(zip(encoded, asked[batch], strict=True))
-                written += map(str, engine.best(jobs, lexicon))
-            report(start + len(encoded), f"{start + len(encoded)} of {len(photos)}")
+    waiting = scenes(models, photos, "Captioning")
+    while contexts := [scene.context for scene in islice(waiting, PHOTOS_AT_ONCE)]:
+        for asked, written in zip(requests, captions, strict=True):
+            jobs = list(map(Job, contexts, asked[len(written) :]))
+            written += map(str, models.engine.best(jobs, lexicon))
     return captions
+
+
+def describe_photos(
+    models: Models, photos: Sequence[Path], request: Request, lexicon: Lexicon
+) -> list[str]:
+    waiting = scenes(models, photos, "Describing", patches=True)
+    return [write(scene, (), request, lexicon)[0].caption for scene in waiting]
+
+
+def gather_pools(
+    models: Models,
+    photos: Sequence[Photo],
+    request: Request,
+    size: int,
+    lexicon: Lexicon,
+    kept_in: Path | None,
+) -> list[Pool]:
+    """Each photo's candidates. Those in the file `kept_in` are reused, and new ones added to it."""
+    pools = read_pools(kept_in) if kept_in and kept_in.exists() else {}
+    missing = [photo for photo in photos if photo.id not in pools]
+    paths = [photo.path for photo in missing]
+    waiting = zip(missing, scenes(models, paths, "Proposing"), strict=True) if missing else iter(())
+    with open(kept_in or os.devnull, "a", encoding="utf-8") as file:
+        while batch := list(islice(waiting, PHOTOS_AT_ONCE)):
+            jobs = [(scene, Job(scene.context, request)) for _, scene in batch]
+            made = gather(jobs, size, RANKERS["learned"].needs, lexicon)
+            for (photo, _), pool in zip(batch, made, strict=True):
+                pools[photo.id] = pool
+                write_pool(file, photo.id, pool)
+    return [replace(pools[it.id], entries=pools[it.id].entries[:size]) for it in photos]
 
 
 def captions_from_files(

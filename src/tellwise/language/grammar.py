@@ -23,6 +23,10 @@ _WAITS_FOR_OBJECT = re.compile(
     r"\b((sitting|standing|lying|laying|resting|riding|walking|parked) (on|in|under|beneath)"
     r"|holding|wearing|carrying|using|containing|(next to|with|near) (two|three|four))\W*$"
 )
+_PLURALS = {
+    **{name: name for name in ("broccoli", "scissors", "sheep", "skis")},
+    "bus": "buses", "mouse": "mice", "person": "people", "tv": "TVs", "knife": "knives",
+}
 # After one of these, an adjective or a particle still waits for its noun.
 _DETERMINER_TAGS = ("AT0", "DPS", "POS")
 
@@ -31,6 +35,25 @@ def indefinite_article(phrase: str) -> str:
     phrase = phrase.lower()
     vowel = _SOUNDS_LIKE_VOWEL.match(phrase) and not _SOUNDS_LIKE_CONSONANT.match(phrase)
     return "an" if vowel else "a"
+
+
+def plural(name: str) -> str:
+    from lemminflect import getAllInflections
+
+    start, space, last = name.rpartition(" ")
+    usual = getAllInflections(last, "NOUN").get("NNS", (f"{last}s",))[0]
+    return start + space + _PLURALS.get(last, usual)
+
+
+def participle(verb: str) -> str:
+    """The -ing form, unless it is a participle already."""
+    from lemminflect import getAllInflections, getAllLemmas
+
+    if verb.endswith(("ing", "ed")):
+        return verb
+    lemma = getAllLemmas(verb, "VERB").get("VERB", (verb,))[0]
+    forms = ("lying",) if lemma == "lie" else getAllInflections(lemma, "VERB").get("VBG", (verb,))
+    return str(forms[0])
 
 
 def capitalised(text: str) -> str:

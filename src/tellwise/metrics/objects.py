@@ -54,6 +54,13 @@ def named_objects(text: str) -> list[str]:
     return found
 
 
+@cache
+def names_of(coco_class: str) -> frozenset[str]:
+    """Every way to name a class, singular and plural."""
+    names = _classes_by_name().items()
+    return frozenset(" ".join(name) for name, meaning in names if meaning == coco_class)
+
+
 def object_scores(
     captions: Sequence[str],
     references: Sequence[Sequence[str]],

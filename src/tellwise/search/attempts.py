@@ -2,6 +2,9 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
 
 from tellwise.language.tagging import count_words
 from tellwise.language.word_classes import COLOURS, TEXTURES
@@ -20,6 +23,7 @@ _DETAILS = (COLOURS | TEXTURES) - {"orange"}
 # In so few words, "A close up of a" leaves no room for the thing itself.
 _FRAMING = frozenset({"close", "closeup", "image", "photo", "picture"})
 _NO_ROOM_FOR_FRAMING = 6
+_USUAL_BANDS = ((7, 8), (9, 10), (11, 12), (13, 16))
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,9 @@ class Attempt:
     """The base model's say in each word."""
     relaxed: bool = False
     """It gives up some limits, so it is of use only while there is no caption at all."""
+    level: int | None = None
+    """The level that the model is told to write at, where the request names none."""
+    enough: int = 1
 
 
 def plan(request: Request, frame: Frame) -> list[Attempt]:
@@ -64,3 +71,22 @@ def plan(request: Request, frame: Frame) -> list[Attempt]:
         ),
         Attempt(replace(free, banned=None, must_end=True), 4, None, relaxed=True),
     ]
+
+
+def variations(request: Request, first: Attempt, count: int) -> list[Attempt]:
+    """Searches that together find about `count` captions within the limits.
+
+    One wide beam gives near copies. Narrow ones, each at a length or level that the request leaves
+    open, give a ranker or a person something to choose between.
+    """
+    if first.aim is None:
+        lengths = list(_USUAL_BANDS)
+    else:
+        low, high = first.aim
+        edges = np.linspace(low, high + 1, min(high - low + 1, 4) + 1).round().astype(int).tolist()
+        lengths = [(start, end - 1) for start, end in pairwise(edges)]
+    levels = () if request.level else (2, 5) if len(lengths) > 2 else (2, 3, 4, 5)
+    varied = [replace(first, aim=aim) for aim in lengths]
+    varied += [replace(first, level=level) for level in levels]
+    width = max(math.ceil(0.85 * count / len(varied)), 2)
+    return [replace(each, width=width, enough=width + 1) for each in varied]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tellwise.language.grammar import indefinite_article
 from tellwise.search.limits import Checked
+from tellwise.search.mentions import Mentions, Wanted
 from tellwise.search.rules import FULL_STOPS, Rules
 
 # How far down a beam's likeliest tokens to look for some that the rules allow.
@@ -29,13 +30,21 @@ class Beam:
     log_chance: float = 0.0
     parent: int = 0
     """Its place among the previous step's beams."""
+    bonus: float = 0.0
+    """For what it names."""
+
+    @property
+    def merit(self) -> float:
+        return self.log_chance + self.bonus
 
 
 @dataclass(frozen=True)
 class Proposal:
     checked: Checked
     score: float
-    """Mean log-probability a token."""
+    """Mean merit a token."""
+    sentence: str
+    """As the model wrote it, without the user's prefix and suffix."""
 
 
 @dataclass
@@ -46,6 +55,9 @@ class BeamSearch:
     check: Callable[[str], Checked]
     heirs: Mapping[int, int] = field(default_factory=dict)
     """Banned tokens, each with the token that inherits its probability."""
+    mentions: Mentions | None = None
+    enough: int = 1
+    """It goes on until it has this many captions that meet the limits."""
     beams: Sequence[Beam] = (Beam(),)
     """Empty once the search is over."""
     finished: list[Proposal] = field(default_factory=list)
@@ -54,6 +66,7 @@ class BeamSearch:
         opening = self.rules.opening
         self._forced = self.vocabulary.tokens(f" {opening}") if opening else []
         self._full_stop = self.vocabulary.tokens(".")[0]
+        self._openings: dict[Wanted, list[int]] = {}
 
     def advance(self, log_chances: NDArray[np.float32]) -> None:
         """Take the next token's log-probabilities, [beams, vocabulary]."""
@@ -68,15 +81,15 @@ class BeamSearch:
             for parent, row in enumerate(log_chances)
             for option in self._extensions(parent, row)
         ]
-        options.sort(key=lambda option: -option[0].log_chance)
+        options.sort(key=lambda option: -option[0].merit)
         growing: list[Beam] = []
         has_trial = False
         for beam, has_ended in options:
             if len(growing) - has_trial == self.width:
                 break
             if has_ended:
-                score = beam.log_chance / (len(beam.tokens) - len(self._forced))
-                self.finished.append(Proposal(self.check(beam.text), score))
+                score = beam.merit / (len(beam.tokens) - len(self._forced))
+                self.finished.append(Proposal(self.check(beam.text), score, beam.text))
             elif not self.rules.is_on_trial(beam.text):
                 growing.append(beam)
             elif not has_trial:  # it will most likely fail, so it takes no other beam's place
@@ -96,27 +109,41 @@ class BeamSearch:
         likeliest = {self._full_stop, *np.argpartition(-row, tried)[:tried].tolist()}
         heirs = set(self.heirs.values())
         extensions: list[tuple[Beam, bool]] = []
-        for token in sorted(likeliest, key=lambda token: -row[token]):
+        nudges = self._nudges(beam.text, row)
+        for token in sorted(likeliest | nudges.keys(), key=lambda it: -row[it] - nudges.get(it, 0)):
             piece, log_chance = self.vocabulary.piece(token), float(row[token])
             ends = piece in FULL_STOPS
             piece = FULL_STOPS.get(piece, piece)
             before = _with_article(beam.text, piece) if token in heirs else beam.text
             if (self.rules.allows_stop if ends else self.rules.allows)(before, piece, log_chance):
                 text = (before + piece).lstrip()
-                longer = Beam(text, (*beam.tokens, token), beam.log_chance + log_chance, parent)
+                bonus = self.mentions.worth(text) if self.mentions else 0.0
+                total = beam.log_chance + log_chance
+                longer = Beam(text, (*beam.tokens, token), total, parent, bonus)
                 extensions.append((longer, ends))
                 if len(extensions) > self.width:
                     break
         return extensions
 
+    def _nudges(self, text: str, row: NDArray[np.float32]) -> dict[int, float]:
+        """The likeliest way into each thing that is still to be named, and what naming it earns."""
+        nudges = {}
+        for wanted in self.mentions.missing(text) if self.mentions else ():
+            if wanted not in self._openings:
+                spelled = (self.vocabulary.tokens(f" {name}") for name in sorted(wanted.names))
+                self._openings[wanted] = [tokens[0] for tokens in spelled]
+            openings = self._openings[wanted]
+            nudges[openings[int(row[openings].argmax())]] = wanted.worth
+        return nudges
+
     def _is_settled(self, growing: Sequence[Beam]) -> bool:
         """Whether a caption meets the limits and no beam is doing better than it so far."""
         scores = [each.score for each in self.finished if not each.checked.shortfall]
-        if not scores or not growing:
-            return len(self.finished) >= 4 * self.width
+        if len(scores) < self.enough or not growing:
+            return len(self.finished) >= 4 * max(self.width, self.enough)
         # One more token is still to pay for, and at best it is a free full stop.
         best = growing[0]
-        return max(scores) >= best.log_chance / (len(best.tokens) - len(self._forced) + 1)
+        return max(scores) >= best.merit / (len(best.tokens) - len(self._forced) + 1)
 
 
 def _with_article(text: str, word: str) -> str:

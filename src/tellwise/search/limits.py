@@ -35,7 +35,11 @@ class Checked:
 
 
 def check(sentence: str, request: Request, frame: Frame, lexicon: Lexicon) -> Checked:
-    text = frame.around(sentence)
+    return measure(frame.around(sentence), request, lexicon, frame.own_words(sentence))
+
+
+def measure(text: str, request: Request, lexicon: Lexicon, own_words: str | None = None) -> Checked:
+    """`own_words` are those that a model chose, which alone must be neutral and well formed."""
     score = score_text(text, lexicon)
     misses: dict[str, float] = {}
     if request.words:
@@ -48,15 +52,14 @@ def check(sentence: str, request: Request, frame: Frame, lexicon: Lexicon) -> Ch
     if request.level:
         distance = abs(score.level - request.level)
         misses[f"level {score.level}, not {request.level}"] = distance * _COST_OF_LEVEL
-    # A gender that the user gave is no guess, so only the model's words need be neutral.
-    own_words = frame.own_words(sentence)
     for pattern, searched in (
         (words_pattern(avoided_words(request.avoid)), text),
-        (words_pattern(frozenset(), gendered=request.neutral), own_words),
+        (words_pattern(frozenset(), gendered=request.neutral), own_words or ""),
     ):
         if pattern and (found := pattern.search(searched)):
             misses[f'uses "{found[0]}"'] = _COST_OF_BANNED_WORD
-    if dangles(own_words) or has_doubled_word(own_words) or has_preamble(own_words):
+    faults = (dangles, has_doubled_word, has_preamble)
+    if own_words is not None and any(fault(own_words) for fault in faults):
         misses["not a well-formed sentence"] = _COST_OF_BROKEN_SENTENCE
     unmet = {miss: cost for miss, cost in misses.items() if cost > 0}
     caption = Caption(text, score.words, score.imageability, score.level, not unmet, tuple(unmet))
@@ -73,7 +76,7 @@ def words_pattern(words: frozenset[str], *, gendered: bool = False) -> re.Patter
 @lru_cache(maxsize=64)
 def avoided_words(avoid: tuple[str, ...]) -> frozenset[str]:
     """The avoided words and phrases, each in the singular and the plural."""
-    return frozenset(form for phrase in avoid for form in _number_forms(phrase))
+    return frozenset(form for phrase in avoid for form in number_forms(phrase))
 
 
 def heirs(request: Request) -> dict[str, str]:
@@ -88,7 +91,7 @@ def heirs(request: Request) -> dict[str, str]:
     return {word: heir for word, heir in found.items() if heir}
 
 
-def _number_forms(phrase: str) -> set[str]:
+def number_forms(phrase: str) -> set[str]:
     from lemminflect import getAllInflections, getAllLemmas
 
     start, space, last = phrase.rpartition(" ")

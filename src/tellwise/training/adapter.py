@@ -1,63 +1,72 @@
-"""Trains the default engine's adapter on photos and their captions."""
+"""Trains the default engine's adapters."""
 
 import hashlib
 import logging
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import torch
 from accelerate import Accelerator
 from torch.nn import functional
 
-from tellwise.arrays import Floats
-from tellwise.datasets import Photo
-from tellwise.engine.adapter import DEFAULT_LAYOUT, FILE_NAME, SHIPPED, Adapter
+from tellwise.engine.adapter import DEFAULT_LAYOUT, SHIPPED, Adapter, Role
 from tellwise.engine.backend import choose_device, open_encoder
-from tellwise.engine.base import BaseModel
+from tellwise.engine.base import BaseModel, Features
+from tellwise.engine.context import pack, sentence_passage
 from tellwise.engine.feature_cache import FeatureCache
-from tellwise.engine.prompt import prefix_tokens
+from tellwise.engine.reader import Reader
 from tellwise.engine.torch_backend.decoder import Decoder
 from tellwise.engine.torch_backend.layers import Frozen, FrozenInt8
-from tellwise.engine.torch_backend.runtime import torch_device
-from tellwise.errors import DataError, RequestError
-from tellwise.language.tagging import count_words
+from tellwise.engine.torch_backend.runtime import TorchBackend, torch_device
+from tellwise.errors import RequestError
 from tellwise.training import loop
-from tellwise.training.examples import Example, make_example, pack
+from tellwise.training.courses import Course, Lesson
 from tellwise.training.recipe import Recipe
-
-_LONGEST_CAPTION = 100  # words
 
 _log = logging.getLogger(__name__)
 
-_Batch = list[tuple[Floats, list[Example]]]
+_Batch = list[tuple[Features, list[Lesson]]]
 
 
-class _CaptionLoss(torch.nn.Module):
+class _SentenceLoss(torch.nn.Module):
     def __init__(self, base: BaseModel, decoder: Decoder) -> None:
         super().__init__()
-        self.base = base
         self.decoder = decoder
+        self.reader = Reader(base, TorchBackend(decoder))
 
     def forward(self, batch: _Batch) -> torch.Tensor:
-        losses = []
-        for image_tokens, examples in batch:
-            with torch.no_grad():
-                _, memory = self.decoder(prefix_tokens(self.base, image_tokens), None)
-            tokens, targets = pack(self.base, examples, prefix_length=memory.shape[-2])
-            states, _ = self.decoder(tokens, memory)
-            logits = self.decoder.readout(states[0])
-            wanted = torch.as_tensor(targets, device=logits.device)
-            losses.append(functional.cross_entropy(logits, wanted, reduction="none"))
-        return torch.cat(losses).mean()
+        return torch.cat([self._by_token(*each) for each in batch]).mean()
+
+    def _by_token(self, features: Features, lessons: list[Lesson]) -> torch.Tensor:
+        reader = self.reader
+        with torch.no_grad():
+            image = reader.image(features.tokens)
+            prompts = [each.prompt(reader, image, features) for each in lessons if each.prompt]
+            contexts = reader.continued(image, prompts) if prompts else [image]
+        passages, targets, offset = [], [], 0
+        for context, lesson in zip(contexts, lessons, strict=True):
+            for example in lesson.examples:
+                passage, wanted = sentence_passage(
+                    reader.base, context, example.text, example.controls
+                )
+                passages.append(replace(passage, offset=offset))
+                targets.append(wanted)
+            offset += context.length
+        tokens, paths = pack(passages, offset)
+        states, _ = self.decoder(tokens, torch.cat([each.memory for each in contexts], -2))
+        logits = self.decoder.readout(states[0])[np.concatenate(paths)]
+        expected = torch.as_tensor(np.concatenate(targets), device=logits.device)
+        return functional.cross_entropy(logits, expected, reduction="none")
 
 
 def train_adapter(
     base: BaseModel,
-    photos: Sequence[Photo],
+    course: Course,
     out: Path,
     recipe: Recipe,
     *,
@@ -67,61 +76,55 @@ def train_adapter(
     device: str = "auto",
 ) -> int:
     """Write an adapter to `out`, resuming the run that is there; return the steps made."""
-    photos = _usable(photos)
-    _claim(out)
+    checkpoint = _claim(out, course.role)
     device = choose_device(device)
     on_cpu = torch_device(device).type == "cpu"
     if device.startswith("cuda:"):
         torch.cuda.set_device(device)
     accelerator = Accelerator(cpu=on_cpu)
     encoder = cache(lambda: open_encoder(base, device))
-    features = FeatureCache(base, device, lambda pixels: encoder()(pixels))
+    features = FeatureCache(
+        base, device, lambda pixels: encoder()(pixels), patches=course.role is Role.REGION
+    )
     with accelerator.local_main_process_first():
-        features.fill([photo.path for photo in photos], visible=accelerator.is_main_process)
+        features.fill(course.paths, visible=accelerator.is_main_process)
     encoder.cache_clear()
 
-    start = (
-        Adapter.untrained(base.decoder, DEFAULT_LAYOUT, seed)
-        if recipe.from_scratch
-        else Adapter.load(SHIPPED, base)
-    )
+    start = _starting_point(base, course.role, recipe, seed)
     int8 = recipe.int8 and on_cpu and FrozenInt8.is_supported()
     _log.info("Training on %s%s", accelerator.device, " in int8" if int8 else "")
     decoder = Decoder(base, start, FrozenInt8 if int8 else Frozen).to(accelerator.device)
-    described = [
-        base.name,
-        seed,
-        replace(recipe, epochs=1),
-        [(it.id, it.captions) for it in photos],
-    ]
+    described = [base.name, seed, replace(recipe, epochs=1), course.content]
     job = loop.Job(
-        model=_CaptionLoss(base, decoder),
+        model=_SentenceLoss(base, decoder),
         optimiser=_optimiser(decoder, recipe),
-        batch=_batches(photos, features, recipe, seed),
-        export=lambda: decoder.trained_adapter().save(out, base),
+        batch=_batches(course, features, recipe, seed),
+        export=lambda: decoder.trained_adapter().save(out, base, course.role),
         fingerprint=hashlib.sha256(repr(described).encode()).hexdigest(),
     )
     photos_per_step = recipe.photos_per_step * accelerator.num_processes
-    steps = steps or math.ceil(recipe.epochs * len(photos) / photos_per_step)
-    return loop.run(job, loop.Budget(steps, minutes), out, accelerator)
+    steps = steps or math.ceil(recipe.epochs * len(course.paths) / photos_per_step)
+    return loop.run(job, loop.Budget(steps, minutes), checkpoint, accelerator)
 
 
-def _usable(photos: Sequence[Photo]) -> list[Photo]:
-    for photo in photos:
-        if any(count_words(caption.text) > _LONGEST_CAPTION for caption in photo.captions):
-            raise DataError(f"{photo.path}: has a caption of over {_LONGEST_CAPTION} words")
-        if not all(any(map(str.isalpha, caption.text)) for caption in photo.captions):
-            raise DataError(f"{photo.path}: has a caption with no word in it")
-    return [photo for photo in photos if photo.captions]
+def _starting_point(base: BaseModel, role: Role, recipe: Recipe, seed: int) -> Adapter:
+    if not recipe.from_scratch:
+        return Adapter.load(SHIPPED, base, role)
+    if role is Role.CAPTION:
+        return Adapter.untrained(base.decoder, DEFAULT_LAYOUT, seed)
+    return Adapter.load(SHIPPED, base)  # it knows the controls already
 
 
-def _claim(out: Path) -> None:
-    if (out / FILE_NAME).exists() and not (out / loop.CHECKPOINT).exists():
+def _claim(out: Path, role: Role) -> Path:
+    """Make the folder, and name the run's checkpoint in it."""
+    checkpoint = out / f"{role.removesuffix('adapter')}checkpoint.safetensors"
+    if role.file(out).exists() and not checkpoint.exists():
         raise RequestError(f"{out} already holds an adapter; choose another --out")
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise RequestError(f"cannot make the folder {out}: {error.strerror}") from error
+    return checkpoint
 
 
 def _optimiser(decoder: Decoder, recipe: Recipe) -> torch.optim.Optimizer:
@@ -135,10 +138,12 @@ def _optimiser(decoder: Decoder, recipe: Recipe) -> torch.optim.Optimizer:
 
 
 def _batches(
-    photos: Sequence[Photo], features: FeatureCache, recipe: Recipe, seed: int
+    course: Course, features: FeatureCache, recipe: Recipe, seed: int
 ) -> Callable[[int], _Batch]:
+    photos = range(len(course.paths))
+
     @cache
-    def order(epoch: int) -> list[Photo]:
+    def order(epoch: int) -> list[int]:
         return random.Random(f"{seed} epoch {epoch}").sample(photos, len(photos))
 
     def batch(number: int) -> _Batch:
@@ -147,9 +152,8 @@ def _batches(
         for turn in range(number * recipe.photos_per_step, (number + 1) * recipe.photos_per_step):
             epoch, index = divmod(turn, len(photos))
             photo = order(epoch)[index]
-            count = min(len(photo.captions), recipe.captions_per_photo)
-            examples = [make_example(each, chance) for each in chance.sample(photo.captions, count)]
-            chosen.append((features[photo.path].tokens, examples))
+            lessons = course.lessons(photo, recipe.captions_per_photo, chance)
+            chosen.append((features[course.paths[photo]], lessons))
         return chosen
 
     return batch

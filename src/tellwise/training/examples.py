@@ -1,22 +1,15 @@
 """Turns a photo's captions into training examples, each with controls that it meets."""
 
 import random
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from tellwise.arrays import Ints
 from tellwise.datasets import Reference
-from tellwise.engine.backend import HIDDEN, Tokens
-from tellwise.engine.base import BaseModel
 from tellwise.engine.controls import Controls
-from tellwise.engine.prompt import OPENER
 from tellwise.language.grammar import as_sentence
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import score_text
 from tellwise.language.tagging import count_words
-from tellwise.request import BANDS, FEWEST_WORDS, MOST_WORDS
+from tellwise.request import BANDS, FEWEST_WORDS, MOST_WORDS, USUAL_DENSE_WORDS
 
 _PLAIN_LENGTHS = range(8, 16)
 _COMMON_RANGES = (*BANDS, (20, MOST_WORDS))
@@ -60,24 +53,14 @@ def _range_around(words: int, chance: random.Random) -> tuple[int, int]:
     return min(max(low, FEWEST_WORDS), words), words + chance.randint(0, 5)
 
 
-def pack(base: BaseModel, examples: Sequence[Example], prefix_length: int) -> tuple[Tokens, Ints]:
-    """Lay a photo's examples in one row, blind to each other, and give each token's target."""
-    inputs, targets, positions, features, owners = [], [], [], [], []
-    for owner, example in enumerate(examples):
-        tokens = base.tokens(f" {example.text}")
-        inputs += [*base.tokens(OPENER), *tokens[:-1]]
-        targets += tokens
-        for written in range(len(tokens)):
-            begun = count_words(base.tokenizer.decode(tokens[:written]))
-            features.append(example.controls.features(begun))
-            positions.append(prefix_length + written)
-            owners.append(owner)
-    visible = np.tril(np.equal.outer(owners, owners))
-    visible = np.pad(visible, ((0, 0), (prefix_length, 0)), constant_values=True)
-    packed = Tokens(
-        embeddings=base.embed(inputs)[None],
-        positions=np.array([positions], np.int64),
-        controls=np.stack(features)[None],
-        bias=np.where(visible, 0, HIDDEN).astype(np.float32)[None],
-    )
-    return packed, np.array(targets, np.int64)
+def make_dense_example(reference: Reference, chance: random.Random) -> Example:
+    """The same for a long sentence, which is always given a length."""
+    text = as_sentence(reference.text)
+    words = count_words(text)
+    shows_level = chance.random() < (0.25 if reference.level is None else 0.9)
+    level = score_text(text, Lexicon()).level if shows_level else None
+    low, high = USUAL_DENSE_WORDS
+    if not low <= words <= high or chance.random() < 0.6:
+        slack = chance.choice((0, 2, 5, 10))
+        low, high = words - chance.randint(0, slack), words + chance.randint(0, slack)
+    return Example(text, Controls((low, high), level))

@@ -17,8 +17,6 @@ from tellwise.errors import ModelError, RequestError
 from tellwise.progress import progress_bar
 from tellwise.storage import replacing
 
-CHECKPOINT = "checkpoint.safetensors"
-
 _VERSION = 1
 _WARM_UP = 0.03
 _FINAL_RATE = 0.02
@@ -51,10 +49,10 @@ class Job:
     """Of the data, recipe and seed. A checkpoint with another one is not resumed."""
 
 
-def run(job: Job, budget: Budget, out: Path, accelerator: Accelerator) -> int:
+def run(job: Job, budget: Budget, checkpoint: Path, accelerator: Accelerator) -> int:
     """Train until the budget is spent, and return the number of steps made in all."""
     peak_rates = [group["lr"] for group in job.optimiser.param_groups]
-    step, seconds = _resume(job, out / CHECKPOINT)
+    step, seconds = _resume(job, checkpoint)
     model, optimiser = accelerator.prepare(job.model, job.optimiser)
     saved_at = seconds
     losses: deque[float] = deque(maxlen=50)
@@ -80,7 +78,7 @@ def run(job: Job, budget: Budget, out: Path, accelerator: Accelerator) -> int:
             if accelerator.is_main_process and (
                 spent == 1 or seconds - saved_at >= _SECONDS_BETWEEN_SAVES
             ):
-                _save(job, out / CHECKPOINT, step, seconds)
+                _save(job, checkpoint, step, seconds)
                 job.export()
                 saved_at = seconds
     if accelerator.is_main_process and not losses:

@@ -10,7 +10,7 @@ from tellwise.errors import DataError, RequestError
 @dataclass(frozen=True)
 class Recipe:
     from_scratch: bool = False
-    """Otherwise it goes on from the shipped adapter, which keeps the controls working."""
+    """Otherwise it goes on from the shipped adapter of its kind, which keeps its abilities."""
     epochs: float = 3.0
     photos_per_step: int = 2
     captions_per_photo: int = 12

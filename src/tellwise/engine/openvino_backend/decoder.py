@@ -20,7 +20,7 @@ from tellwise.graphs.nodes import (
 
 
 def build_decoder(base: BaseModel, layout: Layout, *, integers: bool) -> ov.Model:
-    """Outputs the final states, then each layer's new keys and values."""
+    """Outputs the final states, then each layer's new keys, values and queries."""
     shape = base.decoder
     inputs: list[Node] = []
 
@@ -102,14 +102,14 @@ class _Attention:
         # The heads that share a key head are stacked like more tokens.
         self.bias = ops.unsqueeze(ops.concat([bias] * self.sharing, 1), [1])
 
-    def __call__(self, qkv: Node, keys: Node, values: Node) -> tuple[Node, Node, Node]:
+    def __call__(self, qkv: Node, keys: Node, values: Node) -> tuple[Node, ...]:
         heads, key_heads, width = self.shape.heads, self.shape.key_heads, self.shape.head_width
         by_head = ops.transpose(ops.reshape(qkv, self.by_head, False), [0, 2, 1, 3])
         turning, value = ops.variadic_split(by_head, 1, [heads + key_heads, key_heads]).outputs()
         swapped = ops.concat(ops.split(turning, 3, 2).outputs()[::-1], 3)
         turned = ops.add(ops.multiply(turning, self.cos), ops.multiply(swapped, self.sin))
-        query, key = ops.variadic_split(turned, 1, [heads, key_heads]).outputs()
-        query = reshape(query, 0, key_heads, -1, width)
+        by_query_head, key = ops.variadic_split(turned, 1, [heads, key_heads]).outputs()
+        query = reshape(by_query_head, 0, key_heads, -1, width)
 
         scores = ops.concat([project(query, keys), project(query, key)], 3)
         weights = ops.softmax(ops.add(ops.multiply(scores, floats(width**-0.5)), self.bias), 3)
@@ -118,4 +118,4 @@ class _Attention:
             ops.matmul(on_memory, values, False, False), ops.matmul(on_new, value, False, False)
         )
         by_token = ops.transpose(reshape(mixed, 0, heads, -1, width), [0, 2, 1, 3])
-        return reshape(by_token, 1, -1, heads * width), key, value
+        return reshape(by_token, 1, -1, heads * width), key, value, by_query_head

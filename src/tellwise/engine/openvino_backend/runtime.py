@@ -6,7 +6,7 @@ import numpy as np
 import openvino as ov
 
 from tellwise.arrays import Floats, Pixels
-from tellwise.engine.adapter import Adapter
+from tellwise.engine.adapter import Adapter, Layout
 from tellwise.engine.backend import Memory, Tokens
 from tellwise.engine.base import BaseModel, Features
 from tellwise.engine.openvino_backend.decoder import build_decoder, build_readout
@@ -25,24 +25,49 @@ def openvino_encoder(base: BaseModel) -> Callable[[Pixels], Features]:
 
 class OpenVinoBackend:
     def __init__(self, base: BaseModel, adapter: Adapter) -> None:
-        integers = has_fast_integers()
-        layout = adapter.layout
-        self.description = f"OpenVINO on the CPU ({'int8' if integers else 'int8 weights'})"
+        self._base = base
+        self._integers = has_fast_integers()
+        self.description = f"OpenVINO on the CPU ({'int8' if self._integers else 'int8 weights'})"
         self._readout = prepared(
-            base.name, "readout", lambda: build_readout(base, integers=integers)
+            base.name, "readout", lambda: build_readout(base, integers=self._integers)
         ).create_infer_request()
-        self._decoder = prepared(
-            base.name,
-            f"decoder-{layout.first_layer}-{layout.rank}",
-            lambda: build_decoder(base, layout, integers=integers),
-        ).create_infer_request()
+        self._decoders: dict[Layout, ov.InferRequest] = {}
+        self.wear(adapter)
+
+    def wear(self, adapter: Adapter) -> None:
+        layout = adapter.layout
+        if layout not in self._decoders:
+            self._decoders[layout] = prepared(
+                self._base.name,
+                f"decoder-from{layout.first_layer}-rank{layout.rank}",
+                lambda: build_decoder(self._base, layout, integers=self._integers),
+            ).create_infer_request()
+        self._decoder = self._decoders[layout]
         for name, weight in adapter.weights.items():
             self._decoder.set_tensor(name, ov.Tensor(weight))
 
     def zeros(self, shape: tuple[int, ...]) -> Memory:
         return np.zeros(shape, np.float32)
 
+    def fetch(self, memory: Memory) -> Floats:
+        return np.asarray(memory)
+
     def decode(self, tokens: Tokens, memory: Memory) -> tuple[Floats, Memory]:
+        states, *by_layer = self._run(tokens, memory)
+        del by_layer[2::3]
+        remembered = np.stack([tensor.data for tensor in by_layer])
+        return (
+            states.data.reshape(tokens.embeddings.shape).copy(),
+            remembered.reshape(len(memory), 2, *remembered.shape[1:]),
+        )
+
+    def queries(self, tokens: Tokens, memory: Memory) -> Floats:
+        return np.stack([tensor.data for tensor in self._run(tokens, memory)[3::3]])
+
+    def logits(self, states: Floats) -> Floats:
+        return np.asarray(self._readout.infer(states[None])[0][0])
+
+    def _run(self, tokens: Tokens, memory: Memory) -> list[ov.Tensor]:
         groups, count, width = tokens.embeddings.shape
         inputs = {
             "embeddings": tokens.embeddings.reshape(1, groups * count, width),
@@ -58,9 +83,4 @@ class OpenVinoBackend:
             self._decoder.set_tensor(name, ov.Tensor(array, shared_memory=True))
         self._decoder.start_async()
         self._decoder.wait()
-        states, *remembered = (tensor.data for tensor in self._decoder.output_tensors)
-        stacked = np.stack(remembered).reshape(len(memory), 2, *remembered[0].shape)
-        return states.reshape(groups, count, width).copy(), stacked
-
-    def logits(self, states: Floats) -> Floats:
-        return np.asarray(self._readout.infer(states[None])[0][0])
+        return list(self._decoder.output_tensors)

@@ -22,10 +22,6 @@ class Decoder(nn.Module):
     ) -> None:
         super().__init__()
         self.shape = shape = base.decoder
-        self.layout = adapter.layout
-        self.adapter = nn.ParameterDict(
-            {name: torch.tensor(weight) for name, weight in adapter.weights.items()}
-        )
         self.projections = nn.ModuleDict(
             {
                 f"{layer}_{name}": frozen(base.decoder_projection(layer, name))
@@ -42,9 +38,20 @@ class Decoder(nn.Module):
         gains = [torch.tensor(base.weight(f"{TEXT}.{name}.weight")) for name in (*norms, "norm")]
         self.register_buffer("gains", torch.stack(gains), persistent=False)
         self.register_buffer("frequencies", torch.tensor(shape.rope_frequencies), persistent=False)
+        self.wear(adapter)
 
-    def forward(self, tokens: Tokens, memory: Tensor | None) -> tuple[Tensor, Tensor]:
-        """The final states [groups, tokens, width], and the new tokens' keys and values."""
+    def wear(self, adapter: Adapter) -> None:
+        self.layout = adapter.layout
+        weights = {name: torch.tensor(weight) for name, weight in adapter.weights.items()}
+        self.adapter = nn.ParameterDict(weights).to(self.gains.device)
+
+    def forward(
+        self, tokens: Tokens, memory: Tensor | None, queries: list[Tensor] | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """The final states [groups, tokens, width], and the new tokens' keys and values.
+
+        Each layer's queries are appended to `queries`, if given.
+        """
         hidden, positions, controls, bias = (
             torch.as_tensor(array, device=self.gains.device)
             for array in (tokens.embeddings, tokens.positions, tokens.controls, tokens.bias)
@@ -69,6 +76,8 @@ class Decoder(nn.Module):
             turning, value = torch.split(by_head, [heads + key_heads, key_heads], 1)
             query, key = torch.split(_turn(turning, cos, sin), [heads, key_heads], 1)
             remembered.append(torch.stack([key.detach(), value.detach()]))
+            if queries is not None:
+                queries.append(query)
             if memory is not None:
                 key = torch.cat([memory[layer, 0], key], 2)
                 value = torch.cat([memory[layer, 1], value], 2)

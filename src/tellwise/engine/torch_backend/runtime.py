@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import torch
 
 from tellwise.arrays import Floats, Pixels
@@ -43,10 +44,21 @@ def torch_encoder(base: BaseModel, device: str) -> Callable[[Pixels], Features]:
 
 
 class TorchBackend:
-    def __init__(self, base: BaseModel, adapter: Adapter, device: str) -> None:
-        self._device = torch_device(device)
+    def __init__(self, decoder: Decoder) -> None:
+        self._decoder = decoder
+        self._device = decoder.gains.device
         self.description = f"PyTorch on {self._device}"
-        self._decoder = Decoder(base, adapter).requires_grad_(False).to(self._device)
+
+    @classmethod
+    def open(cls, base: BaseModel, adapter: Adapter, device: str) -> "TorchBackend":
+        return cls(Decoder(base, adapter).requires_grad_(False).to(torch_device(device)))
+
+    def wear(self, adapter: Adapter) -> None:
+        self._decoder.wear(adapter)
+        self._decoder.requires_grad_(False)
+
+    def fetch(self, memory: Memory) -> Floats:
+        return np.asarray(memory.cpu())
 
     def zeros(self, shape: tuple[int, ...]) -> Memory:
         return torch.zeros(shape, device=self._device)
@@ -54,6 +66,11 @@ class TorchBackend:
     def decode(self, tokens: Tokens, memory: Memory) -> tuple[Floats, Memory]:
         states, remembered = self._decoder.forward(tokens, memory)
         return states.cpu().numpy(), remembered
+
+    def queries(self, tokens: Tokens, memory: Memory) -> Floats:
+        queries: list[torch.Tensor] = []
+        self._decoder.forward(tokens, memory, queries)
+        return torch.stack(queries).cpu().numpy()
 
     def logits(self, states: Floats) -> Floats:
         logits: torch.Tensor = self._decoder.readout(torch.as_tensor(states, device=self._device))

@@ -1,0 +1,1 @@
+"""Private. Dense description: regions, their phrases and relations, fused into one sentence."""

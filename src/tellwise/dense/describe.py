@@ -1,0 +1,50 @@
+"""Regions, then a sentence, then the links between the two."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tellwise.boxes import Box, in_pixels
+from tellwise.dense.fusion import dense_request, fuse
+from tellwise.dense.phrases import lowered
+from tellwise.dense.regions import background_regions, given_regions, object_regions
+from tellwise.dense.relations import relations_in
+from tellwise.dense.tracing import phrase_regions, trace
+from tellwise.explain.grounding import grounding_of, locate
+from tellwise.language.lexicon import Lexicon
+from tellwise.request import Request
+from tellwise.results import Caption, Description, Region
+from tellwise.scene import Scene
+
+
+def write(
+    scene: Scene, boxes: Sequence[Box], request: Request, lexicon: Lexicon
+) -> tuple[Caption, list[Region]]:
+    """The sentence, and the regions that it was fused from, in shares of the image's sides."""
+    if boxes:
+        regions = given_regions(scene, boxes, request, lexicon)
+    else:
+        regions = object_regions(scene, request, lexicon) + background_regions(scene)
+    return fuse(scene, regions, dense_request(request), lexicon), regions
+
+
+def describe(scene: Scene, boxes: Sequence[Box], request: Request, lexicon: Lexicon) -> Description:
+    caption, regions = write(scene, boxes, request, lexicon)
+    located = locate(scene, caption.caption)
+    indices = trace(located, regions, grow=not boxes)
+    traced = [(each.phrase, index) for each, index in zip(located, indices, strict=True)]
+    for phrase, index in traced:
+        # Background has no phrase of its own but the sentence's.
+        if index is not None and regions[index].source == "attention" and phrase.attributes:
+            text = lowered(phrase.text)
+            regions[index] = replace(regions[index], phrase=text, attributes=phrase.attributes)
+    said = [(region.phrase, phrase_regions(at, regions)) for at, region in enumerate(regions)]
+    return Description(
+        **vars(caption),
+        size=scene.size,
+        groundings=tuple(
+            replace(grounding_of(scene, each), region=index)
+            for each, index in zip(located, indices, strict=True)
+        ),
+        regions=tuple(replace(it, box=in_pixels(it.box, scene.size)) for it in regions),
+        relations=relations_in([(caption.caption, traced), *said], regions),
+    )

@@ -1,0 +1,111 @@
+"""An image's regions: its objects, one kind a region, and its background; or a user's boxes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import compress
+
+from tellwise.boxes import Box, around
+from tellwise.dense.facts import Fact
+from tellwise.dense.phrases import Asked, attributes_in, phrases_for
+from tellwise.explain.heat import attention_heat, warm_box
+from tellwise.explain.support import class_of, support
+from tellwise.language.grammar import plural
+from tellwise.language.lexicon import Lexicon
+from tellwise.language.noun_phrases import noun_phrases
+from tellwise.request import Request
+from tellwise.results import Region
+from tellwise.scene import Scene
+from tellwise.vision.detection import Detection, distinct, filling
+
+_SURE = 0.85
+_SMALLEST = 0.0008  # of the image
+_MOST_KINDS = 7
+# People far behind a player do not make "eight people" of them.
+_COMPARABLE = 0.12
+# A smaller box holds too few patches to tell a colour by.
+_CLEAR = 0.015
+
+_BACKGROUNDS = (
+    "the sky, the water, the grass, the trees, the snow, the sand, the mountains, the buildings, "
+    "the street"
+)
+_SURE_OF_BACKGROUND = 0.85
+_MOST_BACKGROUNDS = 2
+
+
+def objects_in(scene: Scene) -> list[Detection]:
+    """The largest first."""
+    sure = (it for it in scene.detections if it.score >= _SURE and it.box.area >= _SMALLEST)
+    return sorted(distinct(sure), key=lambda it: -it.box.area)
+
+
+def object_regions(scene: Scene, request: Request, lexicon: Lexicon) -> list[Region]:
+    by_kind = defaultdict(list)
+    for each in objects_in(scene):
+        by_kind[each.label].append(each)
+    kinds = [
+        [it for it in alike if it.box.area >= _COMPARABLE * alike[0].box.area]
+        for alike in list(by_kind.values())[:_MOST_KINDS]
+    ]
+    asked = [
+        Asked(
+            around(it.box for it in kind),
+            kind[0].label,
+            str(Fact(plural(kind[0].label), count=len(kind))) if len(kind) > 1 else "",
+        )
+        for kind in kinds
+    ]
+    phrases = phrases_for(scene, asked, request, lexicon)
+    return [
+        Region(
+            one.box,
+            kind[0].label,
+            round(max(it.score for it in kind), 4),
+            phrase,
+            attributes_in(phrase, one.label),
+            len(kind),
+        )
+        for one, kind, phrase in zip(asked, kinds, phrases, strict=True)
+    ]
+
+
+def background_regions(scene: Scene) -> list[Region]:
+    """Common stuff that no detector boxes. Rarer things become regions once a sentence names them."""
+    asked = noun_phrases(_BACKGROUNDS)
+    scored = sorted(zip(support(scene, asked), range(len(asked)), strict=True), reverse=True)
+    sure = [(it, asked[at]) for it, at in scored[:_MOST_BACKGROUNDS] if it >= _SURE_OF_BACKGROUND]
+    if not sure:
+        return []
+    text = f"There is {' and '.join(phrase.text for _, phrase in sure)}."
+    heats = attention_heat(scene, text, noun_phrases(text))
+    return [
+        Region(warm_box(heat), phrase.name, score, phrase.text, (), source="attention")
+        for (score, phrase), heat in zip(sure, heats, strict=True)
+    ]
+
+
+def given_regions(
+    scene: Scene, boxes: Sequence[Box], request: Request, lexicon: Lexicon
+) -> list[Region]:
+    objects = [filling(box, scene.detections) for box in boxes]
+    asked = [Asked(box, it and it.label) for box, it in zip(boxes, objects, strict=True)]
+    regions = []
+    for one, phrase in zip(asked, phrases_for(scene, asked, request, lexicon), strict=True):
+        label = one.label or next((class_of(it) or it.name for it in noun_phrases(phrase)), phrase)
+        regions.append(Region(one.box, label, 1.0, phrase, attributes_in(phrase, label), 1, "user"))
+    return regions
+
+
+def fact_of(region: Region, request: Request) -> Fact:
+    """A region as the fusion adapter is told of it: by its phrase's name for it, where that fits."""
+    if region.count > 1:
+        return Fact(plural(region.label), count=region.count)
+    phrases = noun_phrases(region.phrase)
+    named = next(
+        compress(phrases, (region.label in (class_of(it), it.name) for it in phrases)), None
+    )
+    if not named or region.box.area < _CLEAR:
+        return Fact(region.label)
+    is_detailed = request.level is None or request.level >= 4
+    looks = tuple(word for word in named.attributes if is_detailed and word in region.attributes)
+    return Fact(named.name, looks)

@@ -1,0 +1,144 @@
+"""The things that a sentence names, each with the words that describe it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tellwise.language import wordnet
+from tellwise.language.tagging import Part, Word, tag
+from tellwise.language.word_classes import (
+    COLOURS,
+    DETERMINERS,
+    FRAMING_NOUNS,
+    MATERIALS,
+    TEXTURES,
+)
+
+_DETAILS = COLOURS | MATERIALS | TEXTURES
+_SINGULAR = frozenset({"a", "an", "one", "another", "each"})
+_PRONOUNS = frozenset({"that", "which"})
+_NO_THINGS = FRAMING_NOUNS | {"indoors", "outdoors", "others", "one", "motion"}
+_PLURAL_MODIFIERS = frozenset({"sports", "clothes", "tennis", "glasses", "arts", "games"})
+_ING_NOUNS = frozenset(
+    "awning building ceiling clothing dressing frosting icing landing painting railing seating "
+    "siding string stuffing swing topping wing ring king thing something pudding drawing".split()
+)
+_ACTIONS = frozenset(
+    "carries catches cuts displays eats flies floats grazes hangs holds jumps leans lies looks "
+    "moves passes perches plays poses pulls reaches rests rides rises runs sails shows sits sleeps "
+    "smiles soars stands swings throws travels waits walks watches wears "
+    "sit stand lie rest graze ride walk hold fill".split()
+)
+
+
+@dataclass(frozen=True)
+class NounPhrase:
+    words: tuple[Word, ...]
+    text: str
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.words[0].start, self.words[-1].end
+
+    @property
+    def head(self) -> Word:
+        return self.words[-1]
+
+    @property
+    def is_plural(self) -> bool:
+        return self.head.lower != self.head.lemma or self.head.lower in ("people", "cattle")
+
+    @property
+    def nouns(self) -> tuple[Word, ...]:
+        """The thing's own name: "tennis racket" in "a red tennis racket"."""
+        start = len(self.words) - 1
+        while start and _joins_name(self.words[start - 1]):
+            start -= 1
+        return self.words[start:]
+
+    @property
+    def name(self) -> str:
+        return " ".join(word.lower for word in self.nouns)
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        before = self.words[: -len(self.nouns)]
+        return tuple(word.lower for word in before if word.part is not Part.FUNCTION)
+
+
+def noun_phrases(text: str) -> list[NounPhrase]:
+    """Those that name something visible: in "a group of people in the distance", only "people"."""
+    words, found, start = tag(text), [], 0
+    while start < len(words):
+        end = start if words[start].lower in _PRONOUNS else _end_of_phrase(words, start)
+        run = words[start:end]
+        follows_on = found and len(run) == 1 and found[-1].head is words[start - 1]
+        if (
+            run
+            and not follows_on
+            and run[-1].lemma not in _NO_THINGS
+            and run[-1].lower not in _NO_THINGS
+        ):
+            found.append(NounPhrase(run, text[run[0].start : run[-1].end]))
+        start = max(end, start + 1)
+    return found
+
+
+def _end_of_phrase(words: Sequence[Word], start: int) -> int:
+    """Just past the last noun of the phrase that begins here, or `start` if none does."""
+    at = end = start
+    while at < len(words) and (words[at].lower in DETERMINERS or words[at].tag == "CRD"):
+        at += 1
+    first = at
+    while at < len(words):
+        word, after_noun = words[at], end > start
+        following = words[at + 1] if at + 1 < len(words) else None
+        if not after_noun and word.lower in _ACTIONS and words[start].lower in ("one", "another"):
+            break
+        if after_noun and _is_verb(word, words[start], words[at - 1], following):
+            break
+        if _is_noun(word, is_introduced=first > start and not after_noun, following=following):
+            end = at + 1
+        elif word.text in ("and", ","):  # "a black and white cat"
+            if (
+                at == first
+                or not following
+                or not (_describes(words[at - 1]) and _describes(following))
+            ):
+                break
+            end = start
+        elif (after_noun and not (_describes(words[at - 1]) and _describes(word))) or not (_describes(word) or (first > start and word.tag in ("VVN", "VVD", "VVG"))):
+            break
+        at += 1
+    return end
+
+
+def _is_noun(word: Word, *, is_introduced: bool, following: Word | None) -> bool:
+    if word.part is Part.NOUN:
+        return word.lower not in COLOURS or word.lower == "orange"
+    # The tagger has not met many things of photos: "a frisbee", "her skis", "an orange".
+    ends = not following or following.part is not Part.NOUN or following.lower in _NO_THINGS
+    ends = ends and not (following and (_describes(following) or following.lower == "one"))
+    is_open = word.part is not Part.FUNCTION and word.lower not in _DETAILS - {"orange"}
+    return is_introduced and ends and is_open and wordnet.is_noun(word.lemma)
+
+
+def _is_verb(word: Word, first: Word, before: Word, following: Word | None) -> bool:
+    """The tagger takes "a man rides" and "a girl skiing" for compound nouns."""
+    if before.lower in _DETAILS:
+        return False
+    if before.lower == "people" or (before.tag == "NN2" and before.lower not in _PLURAL_MODIFIERS):
+        return True
+    if word.lower.endswith("ing"):
+        return word.lower not in _ING_NOUNS and not (following and following.part is Part.NOUN)
+    if word.lower in _ACTIONS:
+        return word.lower.endswith("s") == (before.lower == before.lemma)
+    return word.tag == "NN2" and first.lower in _SINGULAR
+
+
+def _describes(word: Word) -> bool:
+    return word.part is Part.ADJECTIVE or word.lower in _DETAILS
+
+
+def _joins_name(word: Word) -> bool:
+    is_noun = word.part is Part.NOUN and word.lower not in _DETAILS
+    return is_noun or word.lower in ("dining", "hot", "living", "parking", "potted", "teddy")

@@ -1,0 +1,29 @@
+"""Asks the models for images' candidates, and for as much evidence as a ranker needs."""
+
+from collections.abc import Collection, Sequence
+
+from tellwise.engine.model import Job
+from tellwise.language.lexicon import Lexicon
+from tellwise.ranking.pool import Entry, Pool
+from tellwise.scene import Scene
+
+POOL_SIZE = 20
+"""The least that a ranker chooses from, however few the user wants to see."""
+
+
+def gather(
+    jobs: Sequence[tuple[Scene, Job]], size: int, needs: Collection[str], lexicon: Lexicon
+) -> list[Pool]:
+    engine = jobs[0][0].models.engine
+    found = engine.propose_many([job for _, job in jobs], size, lexicon)
+    pools = []
+    for (scene, job), proposals in zip(jobs, found, strict=True):
+        sentences = [each.sentence for each in proposals]
+        chances = engine.likelihood(job, sentences)
+        matches = scene.match(sentences).tolist() if "match" in needs else [None] * len(sentences)
+        entries = (
+            Entry(proposal.checked.caption, float(by_token.sum()), len(by_token), match)
+            for proposal, by_token, match in zip(proposals, chances, matches, strict=True)
+        )
+        pools.append(Pool(tuple(entries), scene.detections if "detections" in needs else None))
+    return pools

@@ -1,0 +1,131 @@
+"""An image, and what each model makes of it. Nothing is loaded or run until it is needed."""
+
+import importlib.util
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+
+from tellwise.arrays import Floats
+from tellwise.boxes import Box, Size
+from tellwise.engine.backend import choose_device
+from tellwise.engine.base import Features
+from tellwise.engine.context import Context
+from tellwise.engine.model import Engine
+from tellwise.errors import ModelError
+from tellwise.images import ImageSource, load_image
+from tellwise.vision.detection import Detection
+from tellwise.vision.detector import Detector, default_detector
+from tellwise.vision.match import Matcher, default_matcher
+from tellwise.vision.upright import turn_needed
+
+if TYPE_CHECKING:
+    from tellwise.engine.torch_backend.grad_cam import GradCam
+
+_SEEN_SIDE = 512  # no model sees more, so a large photo need not be decoded whole
+
+
+class Models:
+    def __init__(self, model: str | os.PathLike[str] | None, device: str) -> None:
+        self.name = model
+        self._device = choose_device(device)
+
+    @cached_property
+    def engine(self) -> Engine:
+        return Engine.open(self.name, self._device)
+
+    @cached_property
+    def detector(self) -> Detector:
+        return default_detector()
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return default_matcher()
+
+    @cached_property
+    def grad_cam(self) -> "GradCam":
+        if not importlib.util.find_spec("torch"):
+            raise ModelError('Grad-CAM needs PyTorch: pip install ".[gpu]"')
+        from tellwise.engine.torch_backend.grad_cam import GradCam
+
+        return GradCam(self.engine.base, self._device)
+
+    def prepare(self) -> None:
+        """Fetch and compile everything now, by running it once."""
+        scene = Scene(self, Image.new("RGB", (64, 64)))
+        scene.match(["a picture"])
+        turn_needed(scene.picture, self.matcher)
+        _ = scene.context, scene.detections
+
+
+class Scene:
+    def __init__(self, models: Models, source: ImageSource, size: Size | None = None) -> None:
+        self.models = models
+        self.picture = load_image(source, min_side=_SEEN_SIDE)
+        is_whole = min(self.picture.size) < _SEEN_SIDE
+        self._size = size or (self.picture.size if is_whole else None)
+        self._source = None if self._size else source
+        self._erased: tuple[tuple[Box, ...], Scene] | None = None
+
+    @property
+    def size(self) -> Size:
+        """Of the upright image at its full resolution, which users' boxes refer to."""
+        if self._size is None:
+            self._size, self._source = load_image(self._source or b"").size, None
+        return self._size
+
+    @cached_property
+    def features(self) -> Features:
+        engine = self.models.engine
+        return engine.encoder(engine.base.pixels(self.picture))
+
+    @cached_property
+    def context(self) -> Context:
+        return self.models.engine.reader.image(self.features.tokens)
+
+    @cached_property
+    def detections(self) -> tuple[Detection, ...]:
+        return self.models.detector.detect(self.picture)
+
+    def match(self, texts: Sequence[str]) -> Floats:
+        return self.models.matcher.logits(self._embedding, texts)
+
+    def without(self, boxes: tuple[Box, ...]) -> "Scene":
+        """The same with these boxes painted over in the colours around them.
+
+        Hiding their tokens would not do: the encoder spreads each thing over all of them.
+        """
+        if not boxes:
+            return self
+        if not self._erased or self._erased[0] != boxes:
+            self._erased = boxes, Scene(self.models, _painted_over(self.picture, boxes), self.size)
+        return self._erased[1]
+
+    def turned(self, degrees: int) -> "Scene":
+        """Clockwise, by a multiple of 90."""
+        if not degrees:
+            return self
+        width, height = self.size
+        size = (height, width) if degrees % 180 else (width, height)
+        return Scene(self.models, self.picture.rotate(-degrees, expand=True), size)
+
+    @cached_property
+    def _embedding(self) -> Floats:
+        return self.models.matcher.embed_image(self.picture)
+
+
+def _painted_over(picture: Image.Image, boxes: Sequence[Box]) -> Image.Image:
+    import cv2
+
+    width, height = picture.size
+    mask = Image.new("L", picture.size)
+    for box in boxes:
+        corners = np.array([box.x * width, box.y * height, box.right * width, box.bottom * height])
+        mask.paste(255, (*np.floor(corners[:2]).astype(int), *np.ceil(corners[2:]).astype(int)))
+    small, small_mask = (each.resize((64, 64), Image.Resampling.BOX) for each in (picture, mask))
+    filled = cv2.inpaint(np.array(small), np.array(small_mask), 3, cv2.INPAINT_TELEA)
+    fill = Image.fromarray(filled).resize(picture.size, Image.Resampling.BICUBIC)
+    return Image.composite(fill, picture, mask)
