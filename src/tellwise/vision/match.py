@@ -25,7 +25,7 @@ SIGLIP = Pinned(
 )
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
-_PAD = "</s>"
+_PAD = 1  # "</s>", which also ends a text
 # A text costs a third of an image however short it is, and names such as "a dog" keep coming back.
 _TEXTS_REMEMBERED = 2048
 
@@ -62,7 +62,8 @@ class Matcher:
 
     def logits(self, image_embedding: Floats, texts: Sequence[str]) -> Floats:
         """For each text, the log-odds that it is this image's caption."""
-        return self.embed_texts(texts) @ image_embedding * self._scale + self._bias
+        cosines = self.embed_texts(texts) @ image_embedding
+        return np.asarray(cosines * self._scale + self._bias, np.float32)
 
     def tile(self, image: Image.Image) -> Image.Image:
         """The square that the image encoder sees."""
@@ -84,7 +85,7 @@ class Matcher:
         """
         words = text.encode(errors="replace").decode().lower().translate(_NO_PUNCTUATION)
         tokens = self._tokenizer.encode(words, add_special_tokens=False).ids[: self._context - 1]
-        return (*tokens, *[self._tokenizer.token_to_id(_PAD)] * (self._context - len(tokens)))
+        return (*tokens, *[_PAD] * (self._context - len(tokens)))
 
     def _encode_tokens(self, tokens: tuple[int, ...]) -> Floats:
         # Reading single rows keeps the table, 100 MB, out of memory.
