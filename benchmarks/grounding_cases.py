@@ -1,4 +1,4 @@
-"""COCO photos with their labelled boxes, and captions with one noun swapped for an absent object."""
+"""COCO photos with labelled boxes, and captions with one noun swapped for an absent object."""
 
 import random
 from collections import Counter

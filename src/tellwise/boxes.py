@@ -96,7 +96,7 @@ def written(box: Box) -> str:
 
 
 def in_shares(box: Box, size: Size) -> Box:
-    """A box in pixels, clipped to the image, as shares of its sides; it may be left with no area."""
+    """A box in pixels, clipped to the image, as shares of its sides; no area may be left."""
     width, height = size
     return shared(Box(box.x / width, box.y / height, box.width / width, box.height / height), WHOLE)
 

@@ -1,5 +1,6 @@
 """Progress on standard error: a bar in a terminal, an occasional line in a log."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,7 +19,13 @@ def progress_bar(
 ) -> Iterator[Callable[[float, str], None]]:
     """Yield a function that takes how much is done, and a note."""
     console = Console(stderr=True, quiet=not visible, highlight=False)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    # Left alone, rich would draw results above the bar even when they are meant for a file.
+    with Progress(
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        redirect_stdout=sys.stdout.isatty(),
+    ) as bar:
         task = bar.add_task(title, total=total)
         printed_at = time.monotonic()
 

@@ -3,7 +3,6 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import redirect_stdout
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -81,12 +80,9 @@ def alt(
 
     captioner = Captioner(model, device=device, lexicon=options.ratings_of(lexicon, lexicon_scale))
     pages = list(report.pages_with_gaps(paths, root))
-    stdout = sys.stdout
     with ApprovedTexts() as approved:
         for proposal in propose(pages, partial(captioner.stream, **style), approved.get):
-            # A progress bar draws what is printed above itself, even what is meant for a file.
-            with redirect_stdout(sys.stdout if report.in_terminal else stdout):
-                (_apply if apply else _preview)(proposal, report)
+            (_apply if apply else _preview)(proposal, report)
     done = "written" if apply else "to write with --apply"
     report.finish(f"{{filled}} {done} ({{review}} to review), {{manual}} left for a person.")
 

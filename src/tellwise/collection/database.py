@@ -14,6 +14,7 @@ from tellwise.errors import TellwiseError
 
 _APPLICATION_ID = int.from_bytes(b"Tell")
 _SECONDS_TO_WAIT = 60
+_TEMPORARY = ""  # SQLite's name for a database that nothing outlives
 
 
 class CollectionError(TellwiseError):
@@ -34,13 +35,13 @@ def storable(text: str) -> str:
 
 
 class Database:
-    """scratch: work on a copy in memory, and neither create nor change the file."""
+    """scratch: work on a temporary copy, and neither create nor change the file."""
 
     def __init__(self, file: Path, *, scratch: bool = False) -> None:
         self.file = file
         self._lock = threading.RLock()
         with self._explained():
-            self._connection = _connect(":memory:" if scratch else file)
+            self._connection = _connect(_TEMPORARY if scratch else file)
             try:
                 self._prepare(scratch)
             except BaseException:

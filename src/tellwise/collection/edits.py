@@ -3,6 +3,8 @@
 import json
 import re
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -61,10 +63,7 @@ def edit(
         state |= _BY_PERSON
     if approved is not None:
         state["approved"] = approved
-    # Without a digest, the text could not follow the photo to another name.
-    digest = before.digest or file_digest(collection.folder / before.path)
-    with collection.db.transaction():
-        collection.db.rows("UPDATE photos SET digest = ? WHERE id = ?", digest, photo)
+    with _for_its_present_file(collection, before):
         return change(collection, photo, revision, "edit", state, amend=amend)
 
 
@@ -87,7 +86,7 @@ def save_result(
     candidates = [asdict(each) for each in result.candidates]
     for record in candidates:
         del record["candidates"]
-    with db.transaction():
+    with _for_its_present_file(collection, photo):
         db.rows("INSERT OR IGNORE INTO writers (settings) VALUES (?)", writer)
         db.rows("UPDATE photos SET error = NULL WHERE id = ?", photo.id)
         db.rows("REPLACE INTO candidates VALUES (?, ?)", photo.id, json.dumps(candidates))
@@ -152,9 +151,9 @@ def undo_everywhere(collection: Collection, name: str) -> int:
     """Undo a replacement in the photos where it is still the last change, and count them."""
     with collection.db.transaction():
         entries = collection.db.rows(
-            "SELECT photo, photos.revision, history.id FROM history JOIN photos ON photos.id = photo"
-            " WHERE change = ? AND history.id = (SELECT max(id) FROM history AS later"
-            " WHERE later.photo = photos.id AND NOT later.undone)",
+            "SELECT photo, photos.revision, history.id FROM history, photos"
+            " WHERE change = ? AND photos.id = photo AND history.id ="
+            " (SELECT max(id) FROM history WHERE photo = photos.id AND NOT undone)",
             storable(name),
         )
         for entry in entries:
@@ -165,7 +164,8 @@ def undo_everywhere(collection: Collection, name: str) -> int:
 def history(collection: Collection, photo: int) -> list[Earlier]:
     """Latest first."""
     rows = collection.db.rows(
-        "SELECT revision, caption, writer, reason, at FROM history WHERE photo = ? ORDER BY id DESC",
+        "SELECT revision, caption, writer, reason, at FROM history"
+        " WHERE photo = ? ORDER BY id DESC",
         photo,
     )
     return [
@@ -201,6 +201,18 @@ def change(
         columns = ", ".join(f"{column} = ?" for column in values)
         db.rows(f"UPDATE photos SET {columns} WHERE id = ?", *values.values(), photo)
         return collection.get(photo)
+
+
+@contextmanager
+def _for_its_present_file(collection: Collection, photo: Photo) -> Iterator[None]:
+    """A transaction that ties a new text to the file as it is, so that it follows a rename."""
+    is_known = photo.digest and not photo.changed
+    digest = None if is_known else file_digest(collection.folder / photo.path)
+    with collection.db.transaction():
+        if digest:
+            sql = "UPDATE photos SET digest = ?, picture = NULL, changed = FALSE WHERE id = ?"
+            collection.db.rows(sql, digest, photo.id)
+        yield
 
 
 def _checked(text: str) -> str:

@@ -1,6 +1,7 @@
 """Bring the collection up to date with its folder, so that texts follow their photos."""
 
-from collections import defaultdict
+import os
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -39,22 +40,20 @@ def refresh(collection: Collection, selection: Selection | None = None) -> Listi
     if not listing.photos and collection.count():
         require_reachable(collection.folder)
     while True:
-        version = db.value("PRAGMA data_version")
         loose, files = unmatched = _unmatched(collection, listing)
         matches = list(_matches(collection.folder, loose, files))
         if not files and all(known.missing for known in loose):
             return listing
         # Matching reads files, which is too slow to keep others waiting for.
         with db.transaction():
-            untouched = db.value("PRAGMA data_version") == version
-            if untouched or _unmatched(collection, listing) == unmatched:
+            if _unmatched(collection, listing) == unmatched:
                 _apply(collection, loose, files, matches)
                 return listing
 
 
 def _unmatched(collection: Collection, listing: Listing) -> tuple[list[_Known], dict[str, Found]]:
     """The known photos and the files that differ in path, size or time."""
-    loose, files = [], dict(listing.photos)
+    loose, unselected, files = [], [], dict(listing.photos)
     for number, path, *rest in collection.db.rows(
         "SELECT id, path, size, modified, digest, missing, changed FROM photos ORDER BY missing, id"
     ):
@@ -64,26 +63,33 @@ def _unmatched(collection: Collection, listing: Listing) -> tuple[list[_Known], 
             del files[known.path]
         elif file or known.missing or listing.covers(known.path):
             loose.append(known)
-    return loose, files
+        else:
+            unselected.append(known)
+    # A photo may have moved into the selection from outside it.
+    sizes = {file.size for file in files.values()}
+    alike = (known for known in unselected if known.size in sizes)
+    return loose + [k for k in alike if not os.path.lexists(collection.folder / k.path)], files
 
 
 def _matches(
     folder: Path, loose: list[_Known], files: dict[str, Found]
 ) -> Iterator[tuple[_Known, Found]]:
     """Each known photo as it is now, with its file. The surest signs are tried first."""
-    by_digest, by_stem = defaultdict(list), defaultdict(list)
+    by_digest: defaultdict[bytes | None, deque[_Known]] = defaultdict(deque)
+    by_stem = defaultdict(list)
     for known in loose:
         by_digest[known.digest].append(known)
         by_stem[stem_of(known.path)].append(known)
     sizes = {known.size for known in loose if known.digest}
     digests = {path: file_digest(folder / path) for path in files if files[path].size in sizes}
 
-    def same_bytes(file: Found) -> list[_Known]:
-        digest = digests.get(file.path)
-        return [k._replace(changed=False) for k in by_digest[digest]] if digest else []
-
     def untouched(file: Found) -> list[_Known]:
-        return [known for known in same_bytes(file) if known.path == file.path]
+        digest = digests.get(file.path)
+        return [k._replace(changed=False) for k in same_path(file) if digest and k.digest == digest]
+
+    def same_bytes(file: Found) -> Iterator[_Known]:
+        while (digest := digests.get(file.path)) and by_digest[digest]:
+            yield by_digest[digest].popleft()._replace(changed=False)
 
     def same_path(file: Found) -> list[_Known]:
         here = (known for known in by_stem[stem_of(file.path)] if known.path == file.path)
@@ -91,7 +97,7 @@ def _matches(
 
     def twin(file: Found) -> list[_Known]:
         twins = (known for known in by_stem[stem_of(file.path)] if are_twins(known.path, file.path))
-        return [known._replace(digest=None) for known in twins]
+        return [known._replace(digest=None, changed=False) for known in twins]
 
     taken: set[int] = set()
     left = dict(files) if loose else {}
@@ -115,14 +121,15 @@ def _apply(
         (texts,) = db.rows("SELECT caption, description FROM photos WHERE id = ?", known.id)
         db.rows(
             "UPDATE photos SET missing = FALSE, error = NULL, path = ?, size = ?, modified = ?,"
-            " digest = ?, changed = ?, searchable = ? WHERE id = ?",
-            *(packed(file.path), file.size, file.modified, known.digest, known.changed),
+            " picture = CASE WHEN ? THEN picture END, digest = ?, changed = ?, searchable = ?"
+            " WHERE id = ?",
+            *(packed(file.path), file.size, file.modified),
+            *(known.digest is not None, known.digest, known.changed),
             *(searchable(file.path, *texts), known.id),
         )
     matched = {file.path for _, file in matches}
     new = (file for file in files.values() if file.path not in matched)
-    # Another thread's refresh may have added the same file.
     db.each(
-        "INSERT OR IGNORE INTO photos (path, size, modified, searchable) VALUES (?, ?, ?, ?)",
+        "INSERT INTO photos (path, size, modified, searchable) VALUES (?, ?, ?, ?)",
         ((packed(file.path), file.size, file.modified, searchable(file.path)) for file in new),
     )

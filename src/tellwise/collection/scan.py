@@ -103,7 +103,7 @@ def require_reachable(folder: Path) -> None:
 
 
 def cause_of(error: OSError) -> str:
-    return (error.strerror or str(error)).lower()
+    return error.strerror.lower() if error.strerror else str(error)
 
 
 def is_raw(path: str) -> bool:

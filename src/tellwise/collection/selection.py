@@ -27,6 +27,10 @@ class Selection:
         self._include, self._exclude = _patterns(include), _patterns(exclude)
         self._named = {part for pattern in self._include for part in pattern.split("/")}
 
+    @property
+    def takes_all(self) -> bool:
+        return not (self._include or self._exclude)
+
     def enters(self, folder: str) -> bool:
         """Whether to look inside a folder whose parent is looked in."""
         folder = folder.lower()

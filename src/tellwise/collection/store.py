@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Literal, Self
 
@@ -36,6 +36,7 @@ VIEWS: dict[View, str] = {
 _ORDERS: dict[Order, str] = {"path": "path", "review": "approved, doubt DESC, path"}
 _ROWS_AT_ONCE = 500
 _MOST_SEARCH_TERMS = 32
+_SECONDS_FOR_A_GLANCE = 0.3  # `is_busy` holds the lock for an instant.
 
 
 class UnknownPhotoError(CollectionError):
@@ -47,7 +48,7 @@ class Collection:
 
     db: the file, if not the folder's own in the user's data folder.
     create: whether to start a collection if there is none.
-    scratch: work on a copy in memory, so that nothing is created or changed.
+    scratch: work on a temporary copy, so that nothing is created or changed.
     """
 
     def __init__(
@@ -55,7 +56,7 @@ class Collection:
     ) -> None:
         if not folder.is_dir():
             raise RequestError(f"{folder}: {'not a' if folder.exists() else 'no such'} folder")
-        self.folder = folder.resolve()
+        self.folder, self.scratch = folder.resolve(), scratch
         file = Path(os.path.realpath(db)) if db else location.default_file(self.folder)
         old = None if db or file.exists() else location.file_before_move(self.folder)
         if not (create or old or file.exists()):
@@ -84,13 +85,21 @@ class Collection:
     def writing_files(self) -> Iterator[None]:
         """Held by a batch, an export or a restore. The system frees it if they are killed."""
         try:
-            held = FileLock(f"{self.db.file}.lock").acquire(blocking=False)
+            held = nullcontext() if self.scratch else self._lock().acquire(_SECONDS_FOR_A_GLANCE)
         except Timeout:
             raise CollectionError(
                 f"another batch or export is running on {self.folder}; wait for it or stop it"
             ) from None
         with held:
             yield
+
+    def is_busy(self) -> bool:
+        """Whether files are being written."""
+        try:
+            with self._lock().acquire(blocking=False) if self.db.file.exists() else nullcontext():
+                return False
+        except Timeout:
+            return True
 
     def get(self, photo: int) -> Photo:
         rows = self.db.rows(f"{SELECT_PHOTOS} WHERE id = ?", photo) if 0 < photo < 2**63 else []
@@ -146,6 +155,9 @@ class Collection:
     def feedback(self) -> list[str]:
         """Oldest first."""
         return [event for (event,) in self.db.rows("SELECT event FROM feedback ORDER BY id")]
+
+    def _lock(self) -> FileLock:
+        return FileLock(f"{self.db.file}.lock")
 
 
 def _condition(view: View, search: str) -> tuple[str, list[str]]:

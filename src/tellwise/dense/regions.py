@@ -70,7 +70,7 @@ def object_regions(scene: Scene, request: Request, lexicon: Lexicon) -> list[Reg
 
 
 def background_regions(scene: Scene) -> list[Region]:
-    """Common stuff that no detector boxes. Rarer things become regions once a sentence names them."""
+    """Common stuff that no detector boxes. Rarer things get a region once they are named."""
     asked = noun_phrases(_BACKGROUNDS)
     scored = sorted(zip(support(scene, asked), range(len(asked)), strict=True), reverse=True)
     sure = [(it, asked[at]) for it, at in scored[:_MOST_BACKGROUNDS] if it >= _SURE_OF_BACKGROUND]
@@ -97,7 +97,7 @@ def given_regions(
 
 
 def fact_of(region: Region, request: Request) -> Fact:
-    """A region as the fusion adapter is told of it: by its phrase's name for it, where that fits."""
+    """A region as fusion is told of it: by its phrase's name for it, where that fits."""
     if region.count > 1:
         return Fact(plural(region.label), count=region.count)
     phrases = noun_phrases(region.phrase)

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain, zip_longest
@@ -119,12 +119,13 @@ class Engine:
         searched = iter(self._search(asked, lexicon, Role.CAPTION))
         pools = []
         for job, own, some in zip(jobs, found, varied, strict=True):
-            by_search = [own, *(_best_first(next(searched)) for _ in some)]
-            pool = _distinct(by_search)
+            by_search = [_best_first(next(searched)) for _ in some]
+            shares = [it[: attempt.enough] for it, attempt in zip(by_search, some, strict=True)]
+            pool = _distinct(chain(own[:1], *reversed(shares), own, *by_search))
             if 0 < len(pool) < count:
                 wide = replace(job.attempts[1], width=count, enough=count + len(pool))
                 (more,) = self._search([(job, wide)], lexicon, Role.CAPTION)
-                pool = _distinct([pool + _best_first(more)])
+                pool = _distinct(pool + _best_first(more))
             pools.append(pool[:count] or own[:1])
         return pools
 
@@ -179,11 +180,11 @@ def _best_first(proposals: Sequence[Proposal]) -> list[Proposal]:
     return sorted(proposals, key=lambda each: (each.checked.shortfall, -each.score))
 
 
-def _distinct(by_search: Sequence[Sequence[Proposal]]) -> list[Proposal]:
-    """Those that meet the limits, taken from each search in turn."""
+def _distinct(proposals: Iterable[Proposal]) -> list[Proposal]:
+    """Of those that meet the limits, the first of each wording."""
     kept: dict[str, Proposal] = {}
-    for each in chain.from_iterable(zip_longest(*by_search)):
-        if each and not each.checked.shortfall:
+    for each in proposals:
+        if not each.checked.shortfall:
             kept.setdefault(each.sentence.lower().replace(",", ""), each)
     return list(kept.values())
 

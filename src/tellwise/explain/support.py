@@ -1,4 +1,4 @@
-"""Whether a thing is in the image: by asking the base model, and by the detector where it can tell."""
+"""Whether a thing is in the image: from the model and, where it can tell, the detector."""
 
 import math
 from collections.abc import Sequence

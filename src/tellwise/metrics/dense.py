@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tellwise.boxes import Box, iou
-from tellwise.metrics.measure import _RESAMPLES, _SEED, Array, Measure, _with_interval
+from tellwise.metrics.measure import RESAMPLES, SEED, Array, Measure, with_interval
 from tellwise.metrics.overlap import meteor_scores, require_scorers
 from tellwise.metrics.pairing import check_paired
 from tellwise.metrics.tokens import ptb_tokens
@@ -70,11 +70,11 @@ def dense_map(
     scores = [[score for _, score, _ in own] for own in predictions]
     counts = [len(own) for own in targets]
     ranking = _Ranking(scores, counts, matches, meteors)
-    photos, random = len(counts), np.random.default_rng(_SEED)
-    samples = (random.integers(photos, size=photos) for _ in range(_RESAMPLES))
+    photos, random = len(counts), np.random.default_rng(SEED)
+    samples = (random.integers(photos, size=photos) for _ in range(RESAMPLES))
     resampled = np.array([ranking.mean_precision(sample) for sample in samples])
     per_photo = (ranking.mean_precision([i]) if n else None for i, n in enumerate(counts))
-    return _with_interval(ranking.mean_precision(range(photos)), resampled, per_photo)
+    return with_interval(ranking.mean_precision(range(photos)), resampled, per_photo)
 
 
 def _merged(regions: Sequence[Labelled]) -> list[_Target]:

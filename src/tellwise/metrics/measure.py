@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
-_RESAMPLES = 1000
-_SEED = 0
+RESAMPLES = 1000
+SEED = 0
 
 
 @dataclass(frozen=True)
@@ -55,18 +55,18 @@ def corpus_measure(
     if not counts:
         return Measure(math.nan, math.nan, math.nan, ())
     rows = np.asarray(counts, dtype=np.float64)
-    random = np.random.default_rng(_SEED)
-    samples = (random.integers(len(rows), size=len(rows)) for _ in range(_RESAMPLES))
+    random = np.random.default_rng(SEED)
+    samples = (random.integers(len(rows), size=len(rows)) for _ in range(RESAMPLES))
     totals = np.stack([rows.sum(axis=0), *(rows[sample].sum(axis=0) for sample in samples)])
     with np.errstate(divide="ignore", invalid="ignore"):
         figures = statistic(totals)
-    return _with_interval(figures[0], figures[1:], per_photo)
+    return with_interval(figures[0], figures[1:], per_photo)
 
 
 def recentred(measure: Measure, value: float) -> Measure:
     """The measure with its interval moved along to another value."""
     resampled = np.add(measure.resampled, value - measure.value)
-    return _with_interval(value, resampled, measure.per_photo)
+    return with_interval(value, resampled, measure.per_photo)
 
 
 def paired_difference(a: Measure, b: Measure) -> Measure:
@@ -76,7 +76,7 @@ def paired_difference(a: Measure, b: Measure) -> Measure:
         for x, y in zip(a.per_photo, b.per_photo, strict=True)
     ]
     if a.resampled and b.resampled:
-        return _with_interval(a.value - b.value, np.subtract(a.resampled, b.resampled), differences)
+        return with_interval(a.value - b.value, np.subtract(a.resampled, b.resampled), differences)
     return recentred(mean_measure(differences), a.value - b.value)
 
 
@@ -88,7 +88,7 @@ def _ratio(totals: Array) -> Array:
     return np.where(totals[:, 1] == 0, np.nan, totals[:, 0] / totals[:, 1])
 
 
-def _with_interval(value: float, resampled: Array, per_photo: Iterable[float | None]) -> Measure:
+def with_interval(value: float, resampled: Array, per_photo: Iterable[float | None]) -> Measure:
     defined = resampled[~np.isnan(resampled)]
     low, high = np.percentile(defined, [2.5, 97.5]) if defined.size else (math.nan, math.nan)
     photos = tuple(None if figure is None else float(figure) for figure in per_photo)

@@ -2,9 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from itertools import pairwise
-
-import numpy as np
 
 from tellwise.language.tagging import count_words
 from tellwise.language.word_classes import COLOURS, TEXTURES
@@ -23,7 +20,7 @@ _DETAILS = (COLOURS | TEXTURES) - {"orange"}
 # In so few words, "A close up of a" leaves no room for the thing itself.
 _FRAMING = frozenset({"close", "closeup", "image", "photo", "picture"})
 _NO_ROOM_FOR_FRAMING = 6
-_USUAL_BANDS = ((7, 8), (9, 10), (11, 12), (13, 16))
+_SHORT_AND_LONG = ((7, 8), (13, 16))
 
 
 @dataclass(frozen=True)
@@ -76,17 +73,17 @@ def plan(request: Request, frame: Frame) -> list[Attempt]:
 def variations(request: Request, first: Attempt, count: int) -> list[Attempt]:
     """Searches that together find about `count` captions within the limits.
 
-    One wide beam gives near copies. Narrow ones, each at a length or level that the request leaves
-    open, give a ranker or a person something to choose between.
+    A wide beam gives the likeliest wordings, among which a ranker most often finds a better one.
+    Narrow ones, at lengths and levels that the request leaves open, give a person a real choice.
     """
-    if first.aim is None:
-        lengths = list(_USUAL_BANDS)
-    else:
-        low, high = first.aim
-        edges = np.linspace(low, high + 1, min(high - low + 1, 4) + 1).round().astype(int).tolist()
-        lengths = [(start, end - 1) for start, end in pairwise(edges)]
-    levels = () if request.level else (2, 5) if len(lengths) > 2 else (2, 3, 4, 5)
-    varied = [replace(first, aim=aim) for aim in lengths]
-    varied += [replace(first, level=level) for level in levels]
-    width = max(math.ceil(0.85 * count / len(varied)), 2)
-    return [replace(each, width=width, enough=width + 1) for each in varied]
+    low, high = first.aim or (0, 0)
+    step = (high - low) // 3
+    ends = ((low, low + step), (high - step, high)) if low < high else ()
+    varied = [replace(first, aim=aim) for aim in (ends if first.aim else _SHORT_AND_LONG)]
+    varied += [replace(first, level=level) for level in (() if request.level else (2, 5))]
+    narrow = max(count // 10, 1)
+    wide = count - narrow * len(varied)
+    return [
+        replace(first, width=math.ceil(0.7 * wide), enough=wide),
+        *(replace(each, width=narrow, enough=narrow) for each in varied),
+    ]

@@ -1,0 +1,134 @@
+"""`tellwise batch`: its rate beside `caption`, its memory, and a rerun with nothing to do.
+
+Usage: python -m benchmarks.collection rate PHOTO_FOLDER [--photos 96] [--rounds 3]
+       python -m benchmarks.collection memory PHOTO_FOLDER [--fake]
+       python -m benchmarks.collection rerun [--photos 100000]
+
+Whole commands are timed, from start to exit, in a temporary folder. Needs Linux or macOS.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from benchmarks.collection_fake import command, draw
+from tellwise.collection import edits, looks
+from tellwise.collection.export import export
+from tellwise.collection.job import Job
+from tellwise.collection.outputs import Outputs
+from tellwise.collection.refresh import refresh
+from tellwise.collection.store import Collection
+from tellwise.results import Caption
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+    """The peak of the largest process."""
+    output: str
+
+
+def measure(arguments: list[str], **environment: str) -> Cost:
+    started = time.perf_counter()
+    with tempfile.TemporaryFile("w+") as output:
+        process = subprocess.Popen(
+            arguments, stdout=output, stderr=output, env=os.environ | environment
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - started, status
+        output.seek(0)
+        printed = output.read()
+    if status:
+        raise SystemExit(printed)
+    peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, peak, printed)
+
+
+def fresh_batch(source: Path, count: int, fake: bool) -> Cost:
+    """Over that many of the source's photos, repeated if need be."""
+    with tempfile.TemporaryDirectory() as place:
+        (folder := Path(place, "photos")).mkdir()
+        for number, photo in zip(range(count), cycle(sorted(source.resolve().iterdir()))):
+            (folder / f"{number:06}{photo.suffix}").symlink_to(photo)
+        db = Path(place, "collection.sqlite")
+        return measure(command("batch", folder, "--db", db, "--write", "txt", fake=fake))
+
+
+def rate(source: Path, photos: int, rounds: int) -> None:
+    paths = sorted(source.iterdir())[:photos]
+    measure(command("caption", paths[0], fake=False))  # Prepares the model, and warms caches.
+    ratios = []
+    for _ in range(rounds):
+        caption = len(paths) / measure(command("caption", *paths, fake=False)).seconds
+        batch = len(paths) / fresh_batch(source, len(paths), fake=False).seconds
+        ratios.append(batch / caption)
+        print(f"photos a second: caption {caption:.3f}, batch {batch:.3f}", flush=True)
+    print(f"batch over caption, median of {rounds}: {median(ratios):.3f}x (target: 1 or more)")
+
+
+def memory(source: Path, fake: bool) -> None:
+    few, many = (fresh_batch(source, count, fake).megabytes for count in (300, 3000))
+    print(f"peak: {few:.1f} MB at 300 photos, {many:.1f} MB at 3,000")
+    print(f"growth: {many / few - 1:+.1%} (target: within 10%)")
+
+
+def rerun(photos: int) -> None:
+    with tempfile.TemporaryDirectory() as place:
+        folder, db = Path(place, "photos"), Path(place, "collection.sqlite")
+        _finished_collection(folder, db, photos)
+        batch = command("batch", folder, "--db", db, "--write", "txt,jsonl", fake=False)
+        cost = measure(batch, PYTHONPROFILEIMPORTTIME="1")
+        peer = measure(["find", str(folder), "-size", "+1G"])
+    imported = {line.rpartition("|")[2].strip() for line in cost.output.splitlines()}
+    libraries = sorted(imported & {"tellwise.engine", "openvino", "torch", "tokenizers"})
+    print(next(line for line in cost.output.splitlines() if " skipped" in line))
+    print(f"model libraries imported: {', '.join(libraries) or 'none'}")
+    print(f"{cost.seconds:.1f} s (target: under 30), {cost.cpu_seconds:.1f} s of it on a CPU")
+    print(f"{cost.seconds / peer.seconds:.1f}x a `find` that checks the size of every file")
+
+
+def _finished_collection(folder: Path, db: Path, photos: int) -> None:
+    """As a batch leaves it, but without the day of captioning."""
+    original = draw(folder.with_name("original.png"), 0)
+    for number in range(photos):
+        path = folder / f"{number // 1000:03}" / f"{number:06}.png"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(original, path)
+    settings = Job().settings
+    with Collection(folder, db) as collection:
+        refresh(collection)
+        with collection.db.transaction():
+            for photo in collection.photos():
+                text = f"A dog with the number {photo.id} is sitting on a wooden table."
+                edits.save_result(collection, photo, Caption(text, 12, 0.5, 3, True), settings)
+                looks.note_look(collection, photo.id, os.urandom(32), os.urandom(32))
+        export(collection, Outputs(("txt", "jsonl")))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True)
+    parsers = {each: commands.add_parser(each.__name__) for each in (rate, memory, rerun)}
+    for benchmark, its_parser in parsers.items():
+        its_parser.set_defaults(benchmark=benchmark)
+    for benchmark in (rate, memory):
+        parsers[benchmark].add_argument("source", type=Path)
+    parsers[memory].add_argument("--fake", action="store_true", help="no real model")
+    parsers[rate].add_argument("--photos", type=int, default=96)
+    parsers[rate].add_argument("--rounds", type=int, default=3)
+    parsers[rerun].add_argument("--photos", type=int, default=100_000)
+    options = vars(parser.parse_args())
+    options.pop("benchmark")(**options)
+
+
+if __name__ == "__main__":
+    main()

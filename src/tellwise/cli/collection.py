@@ -1,0 +1,189 @@
+"""The `batch`, `export`, `status` and `restore` commands."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from tellwise.cli import options
+from tellwise.errors import RequestError
+
+if TYPE_CHECKING:
+    from tellwise.captioner import Captioner
+    from tellwise.collection.outputs import Outputs
+
+
+def _files(text: str, *names: str, metavar: str | None = None) -> Any:
+    return Option(*names, help=text, metavar=metavar, rich_help_panel="Files", show_default=False)
+
+
+Folder = Annotated[Path, Argument(metavar="FOLDER", help="Photos, at any depth.")]
+Db = Annotated[
+    Path | None,
+    Option(dir_okay=False, metavar="FILE", help="The collection, if not in your data folder."),
+]
+Include = Annotated[
+    list[str] | None, Option(metavar="PATTERN", help="Take only these files or folders.")
+]
+Exclude = Annotated[
+    list[str] | None, Option(metavar="PATTERN", help="Pass over these files or folders.")
+]
+Write = Annotated[
+    list[str] | None,
+    _files("txt, caption, xmp, jsonl, coco, csv or html; repeatable.", metavar="FORMAT"),
+]
+Out = Annotated[Path | None, _files("Where jsonl, coco, csv or html goes.", metavar="FILE")]
+Overwrite = Annotated[
+    bool, _files("Replace people's text too, keeping it for `restore`.", "--overwrite")
+]
+XmpPlace = Annotated[
+    str | None,
+    _files("stem (photo.xmp, the default), full-name (photo.jpg.xmp) or embed.", metavar="PLACE"),
+]
+XmpDescription = Annotated[
+    bool, _files("Also fill dc:description where it is empty.", "--xmp-description")
+]
+XmpKeywords = Annotated[bool, _files("Also merge the nouns into dc:subject.", "--xmp-keywords")]
+Dense = Annotated[bool, Option("--dense", help="Write a detailed sentence, as `describe` does.")]
+Redo = Annotated[bool, Option("--redo", help="Refresh Tellwise's own untouched text.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show the plan, and change nothing.")]
+
+
+def batch(
+    context: typer.Context,
+    folder: Folder,
+    words: options.Words = None,
+    max_chars: options.MaxChars = None,
+    imageability: options.Imageability = None,
+    preset: options.Preset = None,
+    neutral: options.Neutral = None,
+    subject: options.Subject = None,
+    avoid: options.Avoid = None,
+    prefix: options.Prefix = None,
+    suffix: options.Suffix = None,
+    candidates: options.Candidates = None,
+    rank: options.Rank = None,
+    focus: options.Focus = None,
+    ignore: options.Ignore = None,
+    dense: Dense = False,
+    redo: Redo = False,
+    dry_run: DryRun = False,
+    include: Include = None,
+    exclude: Exclude = None,
+    db: Db = None,
+    write: Write = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    xmp_place: XmpPlace = None,
+    xmp_description: XmpDescription = False,
+    xmp_keywords: XmpKeywords = False,
+    model: options.Model = None,
+    device: options.Device = "auto",
+    lexicon: options.LexiconFile = None,
+    lexicon_scale: options.LexiconScale = None,
+    json: options.Json = False,
+) -> None:
+    """Caption every photo in a folder. Run it again to resume, or to add new photos."""
+    from tellwise.cli import summaries
+    from tellwise.collection.batch import Batch
+    from tellwise.collection.job import Job
+    from tellwise.collection.plan import plan_of
+    from tellwise.collection.report import Report
+    from tellwise.collection.selection import Selection
+    from tellwise.collection.store import Collection
+    from tellwise.collection.survey import surveying
+
+    def open_model() -> "Captioner":
+        from tellwise.captioner import Captioner
+
+        return Captioner(model, device=device, lexicon=ratings)
+
+    ratings = options.ratings_of(lexicon, lexicon_scale)
+    job = Job(options.choices_of(context), model, lexicon, dense, redo, _outputs_of(context))
+    selection, report = Selection(include or (), exclude or ()), Report()
+    with (
+        Collection(folder, db, scratch=dry_run) as collection,
+        surveying(collection, job.outputs, selection, report) as survey,
+    ):
+        if not dry_run:
+            summaries.warn_ahead(folder, report)
+        plan = plan_of(survey, job.with_taste_of(collection))
+        if dry_run:
+            summaries.show_plan(folder, survey, plan, as_json=json)
+        else:
+            with summaries.following(folder, survey, plan, as_json=json) as on_caption:
+                Batch(survey, plan, open_model, on_caption).run()
+    raise typer.Exit(int(bool(report.failed)))
+
+
+def export(
+    context: typer.Context,
+    folder: Folder,
+    write: Write = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    xmp_place: XmpPlace = None,
+    xmp_description: XmpDescription = False,
+    xmp_keywords: XmpKeywords = False,
+    include: Include = None,
+    exclude: Exclude = None,
+    db: Db = None,
+) -> None:
+    """Write a folder's stored captions to files, without running a model."""
+    from tellwise.cli import summaries
+    from tellwise.collection.export import export
+    from tellwise.collection.outputs import FORMATS
+    from tellwise.collection.selection import Selection
+    from tellwise.collection.store import Collection
+
+    if not (outputs := _outputs_of(context)).formats:
+        raise RequestError(f"say what to --write: {', '.join(FORMATS)}")
+    with Collection(folder, db, create=False) as collection:
+        report = export(collection, outputs, Selection(include or (), exclude or ()))
+    summaries.show_export(folder, report)
+    raise typer.Exit(int(bool(report.failed)))
+
+
+def status(
+    folder: Folder = Path(),
+    db: Db = None,
+    json: Annotated[bool, Option("--json", help="Print it as one line of JSON.")] = False,
+) -> None:
+    """Summarise a folder's collection. It changes nothing, and works during a batch."""
+    from tellwise.cli import summaries
+    from tellwise.cli.output import print_json
+    from tellwise.collection.status import status_of
+    from tellwise.collection.store import Collection
+
+    with Collection(folder, db, create=db is None, scratch=True) as collection:
+        (print_json if json else summaries.show_status)(status_of(collection))
+
+
+def restore(
+    folder: Folder, include: Include = None, exclude: Exclude = None, db: Db = None
+) -> None:
+    """Put back the text that --overwrite replaced."""
+    from tellwise.cli import summaries
+    from tellwise.collection.restore import restore
+    from tellwise.collection.selection import Selection
+    from tellwise.collection.store import Collection
+
+    with Collection(folder, db, create=False) as collection:
+        report = restore(collection, Selection(include or (), exclude or ()))
+    summaries.show_restore(folder, report)
+    raise typer.Exit(int(bool(report.failed)))
+
+
+def _outputs_of(context: typer.Context) -> "Outputs":
+    from tellwise.collection.outputs import Outputs, format_names
+
+    given = context.params
+    return Outputs(
+        format_names(given["write"] or ()),
+        given["overwrite"],
+        Path(given["out"]) if given["out"] else None,
+        given["xmp_place"],
+        given["xmp_description"],
+        given["xmp_keywords"],
+    )

@@ -1,0 +1,160 @@
+"""Decode photos ahead of their use, in other processes and within a budget of pixels."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+from tellwise.collection.database import CollectionError
+from tellwise.collection.decoder import READY
+from tellwise.errors import ImageError
+
+# -P keeps the user's working folder off the module path.
+_COMMAND = [sys.executable, "-P", "-m", "tellwise.collection.decoder"]
+_PIXELS_AHEAD = 16_000_000
+_PHOTOS_AHEAD = 16
+_SECONDS_A_PHOTO = 60.0
+_CORES_A_WORKER, _MOST_WORKERS = 4, 4
+
+
+@dataclass(frozen=True)
+class Decoded:
+    image: Image.Image
+    digest: bytes
+    picture: bytes
+
+
+def decode_ahead(
+    folder: Path, paths: Sequence[str], *, whole: bool = False
+) -> Generator[Decoded | ImageError, None, None]:
+    """In order; an error holds the cause alone. Close the generator to end the processes.
+
+    whole: at full size, not at the size that the model sees.
+    """
+    shelf = _Shelf(len(paths))
+    count = min(max((os.cpu_count() or 1) // _CORES_A_WORKER, 1), _MOST_WORKERS, len(paths))
+    workers = [_Worker() for _ in range(count)]
+
+    def fill(worker: _Worker) -> None:
+        while (index := shelf.next_to_fill()) is not None:
+            try:
+                shelf.put(index, worker.decode(folder / paths[index], whole))
+            except Exception as error:  # Raised where the photo is taken.
+                shelf.put(index, error)
+        worker.close()
+
+    threads = [threading.Thread(target=fill, args=[worker], daemon=True) for worker in workers]
+    for thread in threads:
+        thread.start()
+    try:
+        for _ in paths:
+            result = shelf.take()
+            if not isinstance(result, Decoded | ImageError):
+                raise result
+            yield result
+    finally:
+        shelf.close()
+        for worker, thread in zip(workers, threads, strict=True):
+            worker.kill()
+            thread.join(1)
+
+
+class _Shelf:
+    """Decoded photos that wait their turn. No other is started while they exceed the budget."""
+
+    def __init__(self, total: int) -> None:
+        self._total, self._started, self._taken = total, 0, 0
+        self._waiting: dict[int, Decoded | Exception] = {}
+        self._changed = threading.Condition()
+
+    def next_to_fill(self) -> int | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._started >= self._total or self._has_room())
+            self._started += 1
+            return self._started - 1 if self._started <= self._total else None
+
+    def put(self, index: int, result: Decoded | Exception) -> None:
+        with self._changed:
+            self._waiting[index] = result
+            self._changed.notify_all()
+
+    def take(self) -> Decoded | Exception:
+        with self._changed:
+            self._changed.wait_for(lambda: self._taken in self._waiting)
+            self._taken += 1
+            self._changed.notify_all()
+            return self._waiting.pop(self._taken - 1)
+
+    def close(self) -> None:
+        with self._changed:
+            self._total = 0
+            self._changed.notify_all()
+
+    def _has_room(self) -> bool:
+        images = (each.image for each in self._waiting.values() if isinstance(each, Decoded))
+        pixels = sum(image.width * image.height for image in images)
+        return pixels < _PIXELS_AHEAD and self._started - self._taken < _PHOTOS_AHEAD
+
+
+class _Worker:
+    """One decoding process, started anew after each file that ends it."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._killed = False
+
+    def decode(self, path: Path, whole: bool) -> Decoded:
+        process = self._running()
+        assert process.stdin and process.stdout
+        timer = threading.Timer(_SECONDS_A_PHOTO, self.kill)
+        timer.daemon = True
+        timer.start()
+        try:
+            process.stdin.write(f"{json.dumps([str(path), whole, _SECONDS_A_PHOTO])}\n".encode())
+            process.stdin.flush()
+            header = json.loads(process.stdout.readline())
+            if "error" in header:
+                raise ImageError(header["error"])
+            width, height = header["size"]
+            image = Image.frombytes("RGB", (width, height), process.stdout.read(3 * width * height))
+        except (OSError, ValueError):
+            hung = f"did not finish in {_SECONDS_A_PHOTO:g} seconds"
+            cause = hung if self._killed else "crashed on it"
+            self.close()
+            raise ImageError(f"the decoder {cause}") from None
+        finally:
+            timer.cancel()
+        return Decoded(image, bytes.fromhex(header["digest"]), bytes.fromhex(header["picture"]))
+
+    def kill(self) -> None:
+        self._killed = True
+        if process := self._process:
+            process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        if self._process:
+            self._process.communicate()
+        self._process = None
+
+    def _running(self) -> subprocess.Popen[bytes]:
+        if self._process and self._process.poll() is None:
+            return self._process
+        self.close()
+        self._killed = False
+        process = self._process = subprocess.Popen(
+            _COMMAND,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        )
+        if not process.stdout or process.stdout.readline() != READY:
+            raise CollectionError(f"the decoder did not start: {' '.join(_COMMAND)}")
+        return process

@@ -1,0 +1,20 @@
+"""Write what is stored. No model is run."""
+
+from tellwise.collection.outputs import Outputs
+from tellwise.collection.report import Report
+from tellwise.collection.selection import Selection
+from tellwise.collection.store import Collection
+from tellwise.collection.survey import surveying
+
+
+def export(collection: Collection, outputs: Outputs, selection: Selection | None = None) -> Report:
+    """`done` counts the photos with a text, and `skipped` the others."""
+    report = Report()
+    with surveying(collection, outputs, selection, report) as survey:
+        for standings in survey.standings():
+            survey.sidecars.write(standings)
+            exported = sum(s.photo.caption is not None and not s.photo.error for s in standings)
+            report.done += exported
+            report.skipped += len(standings) - exported
+        survey.documents.write()
+    return report

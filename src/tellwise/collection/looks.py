@@ -1,0 +1,57 @@
+"""What the collection learns from decoding a photo."""
+
+from tellwise.collection import edits
+from tellwise.collection.database import packed, storable
+from tellwise.collection.decoding import Decoded
+from tellwise.collection.photo import Photo, searchable
+from tellwise.collection.store import Collection
+
+
+def needs_a_look(photo: Photo) -> bool:
+    return photo.picture is None or photo.changed or photo.error is not None
+
+
+def shows_something_else(photo: Photo, decoded: Decoded) -> bool:
+    # Not if its bytes are the same: a newer decoder may round differently.
+    same_bytes = photo.digest == decoded.digest
+    return not same_bytes and photo.picture not in (None, decoded.picture)
+
+
+def note_look(collection: Collection, photo: int, digest: bytes, picture: bytes) -> None:
+    collection.db.rows(
+        "UPDATE photos SET digest = ?, picture = ?, changed = FALSE, error = NULL WHERE id = ?",
+        *(digest, picture, photo),
+    )
+
+
+def note_failure(collection: Collection, photo: int, cause: str) -> None:
+    collection.db.rows("UPDATE photos SET error = ? WHERE id = ?", storable(cause), photo)
+
+
+def ask_for_review(collection: Collection, photo: int) -> None:
+    """A person's text stays with a photo whose picture changed, but is no longer vouched for."""
+    with collection.db.transaction():
+        revision = collection.get(photo).revision
+        edits.change(collection, photo, revision, "picture", {"approved": False, "doubt": 1})
+
+
+def recognised(collection: Collection, photo: Photo, decoded: Decoded) -> Photo:
+    """The photo that this one was before both its name and its metadata changed, or itself."""
+    db = collection.db
+    lost = "SELECT id FROM photos WHERE missing AND picture = ? AND caption IS NOT NULL"
+    if photo.revision or not db.value(lost, decoded.picture):
+        return photo
+    with db.transaction():
+        if collection.get(photo.id).revision or not (known := db.value(lost, decoded.picture)):
+            return photo
+        old = collection.get(known)
+        for table in ("files", "feedback"):
+            db.rows(f"UPDATE {table} SET photo = ? WHERE photo = ?", old.id, photo.id)
+        db.rows("DELETE FROM photos WHERE id = ?", photo.id)
+        db.rows(
+            "UPDATE photos SET missing = FALSE, path = ?, size = ?, modified = ?, searchable = ?"
+            " WHERE id = ?",
+            *(packed(photo.path), photo.size, photo.modified),
+            *(searchable(photo.path, old.caption, old.description), old.id),
+        )
+        return collection.get(old.id)

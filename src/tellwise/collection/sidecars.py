@@ -1,0 +1,213 @@
+"""Keep the files beside photos and the collection in step, without losing a person's text.
+
+A caption that a person put in a file becomes the photo's. A field is written only if it is empty
+or holds exactly what Tellwise put there; --overwrite first keeps what it replaces.
+"""
+
+import posixpath
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from tellwise.collection import edits
+from tellwise.collection.formats import exiftool
+from tellwise.collection.formats.carrier import Fields, one_line, text_of
+from tellwise.collection.ledger import ABSENT, Ledger, Seen, Stamp, digest_of
+from tellwise.collection.outputs import Outputs, carrier_of
+from tellwise.collection.photo import Photo, file_digest
+from tellwise.collection.places import Place, Places
+from tellwise.collection.report import Report
+from tellwise.collection.scan import Listing
+from tellwise.collection.store import Collection
+
+
+@dataclass
+class _File:
+    """One photo's file, as it is on the disk."""
+
+    place: Place
+    photo: Photo
+    stamp: Stamp | None
+    fields: Fields
+    own: set[str]
+    changes: dict[str, bytes | None] = field(default_factory=dict)
+
+    def seen(self, state: str | None = None) -> Seen:
+        main = self.place.carrier.main_fields[0]
+        caption = text_of(self.fields[main]) if main in self.fields else None
+        own = main in self.own or main not in self.fields
+        return Seen(self.photo.id, *self.stamp or ABSENT, caption, own, state)
+
+
+@dataclass
+class Standing:
+    """A photo once its files have been read."""
+
+    photo: Photo
+    held: bool = False
+    """Whether a file holds a person's caption."""
+    behind: list[Place] = field(default_factory=list)
+    """The files asked for that may lack its text."""
+
+
+class Sidecars:
+    """Reads the kinds of file asked for now or before, and writes those asked for now."""
+
+    def __init__(
+        self,
+        collection: Collection,
+        listing: Listing,
+        outputs: Outputs,
+        tool: exiftool.ExifTool,
+        report: Report,
+    ) -> None:
+        self._collection, self._report, self._overwrite = collection, report, outputs.overwrite
+        self._ledger, self._asked = Ledger(collection), outputs.carriers(tool)
+        earlier = [
+            carrier_of(kind, tool)
+            for kind in sorted(set(self._ledger.kinds()) - {each.kind for each in self._asked})
+            if exiftool.is_installed() or not kind.startswith("xmp")
+        ]
+        self._places = Places(collection.folder, listing, [*self._asked, *earlier])
+        for place, photos in self._places.contested.items():
+            if place.carrier in self._asked:
+                names = " and ".join(map(posixpath.basename, photos))
+                report.failed[place.path] = f"{names} would share it; rename one, or --exclude it"
+
+    def read(self, photos: Sequence[Photo]) -> list[Standing]:
+        """Take in what people wrote. A file whose size and time are unchanged is not opened."""
+        standings = [Standing(photo) for photo in photos]
+        looks, fresh = [], []
+        for standing in standings:
+            for place in self._places.of(standing.photo.path):
+                with self._ledger.failing_alone(place.path, self._report.failed):
+                    stamp, last = self._ledger.stamp(place.path), self._ledger.seen(place.path)
+                    now = last = last if last and last.photo == standing.photo.id else None
+                    if not last or (last.size, last.modified) != (stamp or ABSENT):
+                        fresh.append(self._open(place, standing.photo, stamp, is_new=not last))
+                        now = fresh[-1].seen()
+                    looks.append((standing, place, last, now))
+        # Together, so that a kill cannot leave an edit noted but not taken in.
+        with self._collection.db.transaction():
+            for file in fresh:
+                if file.stamp or self._ledger.seen(file.place.path):
+                    self._settle(file, None)
+            for standing, place, last, now in looks:
+                if now and not now.own:
+                    self._take_in(standing, place, last, now)
+        for standing, place, _, now in looks:
+            if now and place.carrier in self._asked and self._is_behind(standing.photo, place, now):
+                standing.behind.append(place)
+        return standings
+
+    def write(self, standings: Sequence[Standing]) -> None:
+        files = [file for standing in standings for file in self._plans(standing)]
+        with self._collection.db.transaction():
+            for file in files:
+                self._announce(file)
+        done = []
+        for file in files:
+            with self._ledger.failing_alone(file.place.path, self._report.failed):
+                if file.changes:
+                    self._replace(file)
+                done.append(file)
+        with self._collection.db.transaction():
+            for file in done:
+                self._settle(file, _state(file.photo, file.place))
+
+    def paths(self, photo: Photo) -> list[str]:
+        return [path for carrier, path in self._places.of(photo.path) if carrier in self._asked]
+
+    def outdated(self, standing: Standing) -> list[str]:
+        """The files that `write` would change."""
+        return [file.place.path for file in self._plans(standing) if file.changes]
+
+    def _plans(self, standing: Standing) -> list[_File]:
+        files = []
+        for place in standing.behind:
+            with self._ledger.failing_alone(place.path, self._report.failed):
+                files.append(self._planned(place, standing.photo))
+        return files
+
+    def _open(self, place: Place, photo: Photo, stamp: Stamp | None, *, is_new: bool) -> _File:
+        fields = place.carrier.read(self._collection.folder / place.path) if stamp else {}
+        own = {
+            name
+            for name, content in fields.items()
+            if self._ledger.owns(place.path, name, digest_of(content), photo.id if is_new else None)
+        }
+        return _File(place, photo, stamp, fields, own)
+
+    def _take_in(self, standing: Standing, place: Place, last: Seen | None, now: Seen) -> None:
+        photo, standing.held = standing.photo, True
+        if self._overwrite and (photo.caption is not None or now.caption is None):
+            return
+        stored = one_line(photo.caption or "")
+        if now.caption is None:
+            self._report.kept[place.path] = "it is not UTF-8, so no export has its text"
+        elif not photo.protected or (last and last.caption == stored != now.caption):
+            with suppress(edits.StaleEditError):  # The next run looks again.
+                standing.photo = edits.adopt(self._collection, photo, now.caption)
+        elif now.caption != stored:
+            self._report.kept[place.path] = "it differs from the person's text in the collection"
+
+    def _is_behind(self, photo: Photo, place: Place, now: Seen) -> bool:
+        if photo.caption is None or photo.error:
+            return False
+        return self._overwrite or now.state != _state(photo, place)
+
+    def _planned(self, place: Place, photo: Photo) -> _File:
+        file = self._open(place, photo, self._ledger.stamp(place.path), is_new=False)
+        for name, new in place.carrier.wanted(photo, file.fields).items():
+            old = file.fields.get(name)
+            if old is None or name in file.own:
+                allowed = True
+            else:
+                replaceable = self._overwrite and name in place.carrier.main_fields
+                allowed = replaceable and new is not None and text_of(new) != text_of(old)
+            if allowed and new != old:
+                file.changes[name] = new
+        return file
+
+    def _announce(self, file: _File) -> None:
+        (carrier, path), photo = file.place, file.photo.id
+        for name, content in file.changes.items():
+            if content:
+                self._ledger.claim(path, name, digest_of(content), photo)
+            if name in file.fields and name not in file.own:
+                self._ledger.back_up(path, carrier.kind, name, file.fields[name], photo)
+                self._report.overwritten.add(file.photo.path)
+
+    def _replace(self, file: _File) -> None:
+        (carrier, path), folder = file.place, self._collection.folder
+        if not self._ledger.stamp(file.photo.path):
+            raise OSError("its photo is gone")
+        with self._ledger.replacing(path, file.stamp) as draft:
+            carrier.write(folder / path, draft, file.changes)
+            # The draft's own, so that an edit made just after it lands is still noticed.
+            stamp = self._ledger.stamp(str(draft))
+        if (
+            stamp
+            and path == file.photo.path
+            and file.stamp == (file.photo.size, file.photo.modified)
+        ):
+            self._collection.db.rows(
+                "UPDATE photos SET size = ?, modified = ?, digest = ? WHERE id = ? AND NOT changed",
+                *(*stamp, file_digest(folder / path), file.photo.id),
+            )
+        file.stamp = stamp
+        file.fields = {name: new for name, new in (file.fields | file.changes).items() if new}
+        file.own = (file.own | file.changes.keys()) & file.fields.keys()
+        self._report.written += 1
+
+    def _settle(self, file: _File, state: str | None) -> None:
+        """Leave claims on exactly what the file holds."""
+        (carrier, path), photo = file.place, file.photo.id
+        self._ledger.disclaim(path, photo)
+        for name in file.own:
+            self._ledger.claim(path, name, digest_of(file.fields[name]), photo)
+        self._ledger.note(path, carrier.kind, file.seen(state))
+
+
+def _state(photo: Photo, place: Place) -> str:
+    return f"{photo.revision}{place.carrier.options}"

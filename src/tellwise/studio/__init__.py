@@ -1,0 +1,1 @@
+"""The page for reviewing a collection, and the HTTP API under it."""

@@ -1,0 +1,126 @@
+"""What the API is asked. Ranges are checked by the library, so its messages are the same here."""
+
+import base64
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
+
+from tellwise.collection.edits import LONGEST_TEXT
+from tellwise.errors import RequestError
+from tellwise.request import MOST_CANDIDATES, Choices
+from tellwise.results import Candidate, Caption
+from tellwise.studio.guard import MOST_BYTES
+
+Boxes = Annotated[
+    list[tuple[float, float, float, float]],
+    Field(max_length=50, description="Each [x, y, width, height], in pixels of the upright image."),
+]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=LONGEST_TEXT)
+
+
+class StyleBody(Body):
+    words: StrictInt | tuple[int, int] | str | None = Field(None, examples=["10-14"])
+    max_chars: StrictInt | None = None
+    imageability: StrictInt | str | None = Field(None, description="1 to 5, low, mid or high.")
+    preset: str | None = None
+    neutral: bool | None = None
+    subject: str | None = None
+    avoid: Annotated[list[str], Field(max_length=500)] | str | None = None
+    prefix: str | None = None
+    suffix: str | None = None
+
+    def choices(self) -> Any:
+        """Those of the fields that are keywords of `Captioner.caption`."""
+        return self.model_dump(include=set(Choices.__annotations__), exclude_none=True)
+
+
+class Steered(StyleBody):
+    focus: Boxes | None = None
+    ignore: Boxes | None = None
+
+
+class About(StyleBody):
+    """Give `photo` or `image`."""
+
+    photo: int | None = Field(None, description="A photo of the collection.")
+    image: str | None = Field(None, max_length=MOST_BYTES, description="A file, in base64.")
+
+    @model_validator(mode="after")
+    def _has_one_image(self) -> Self:
+        if (self.photo is None) == (self.image is None):
+            raise ValueError("give either photo, an id, or image, a file in base64")
+        return self
+
+    def content(self) -> bytes:
+        try:
+            return base64.b64decode("".join((self.image or "").split()), validate=True)
+        except ValueError:
+            raise RequestError("image must be a file's bytes in base64") from None
+
+
+class CaptionBody(About, Steered):
+    candidates: StrictInt | None = None
+    rank: str | None = Field(None, description="A ranker; by default the collection's taste.")
+
+
+class ExplainBody(About):
+    caption: str | None = Field(None, description="Without it, one is written.")
+    method: str = "attention"
+
+
+class DescribeBody(About):
+    boxes: Boxes | None = None
+    upright: bool = False
+
+
+class ScoreBody(Body):
+    text: str
+    method: str = "tellwise"
+
+
+class Revision(Body):
+    revision: int = Field(description="The one that this change is based on.")
+
+
+class Edit(Revision):
+    caption: str | None = Field(None, description="Empty for a decorative image.")
+    description: str | None = None
+    approved: bool | None = None
+    amend: bool = Field(False, description="Undo this together with the last edit, as for typing.")
+
+
+class Draft(Revision):
+    result: Caption = Field(description="As /caption returned it.")
+    asked: Steered = Steered()
+
+
+class Verdict(Body):
+    kind: Literal["pick", "reject"]
+    photo: int | None = None
+    candidates: tuple[Candidate, ...] = Field(min_length=1, max_length=MOST_CANDIDATES)
+    choice: StrictInt = Field(description="An index into the candidates.")
+
+
+class Rewrite(Body):
+    """`region` is for a caption without a focus, and the one that the chosen focus gave."""
+
+    kind: Literal["edit", "region"]
+    photo: int | None = None
+    before: str = Field(pattern=r"\S")
+    after: str = Field(pattern=r"\S")
+
+
+class Replacement(Body):
+    find: str
+    replacement: str
+    match_case: bool = True
+    whole_words: bool = False
+
+
+class Export(Body):
+    formats: list[str] = Field(min_length=1, examples=[["txt", "csv"]])
+    overwrite: bool = False
+    xmp_place: str | None = None

@@ -1,0 +1,91 @@
+"""The routes that run a model. None of them changes the collection."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from fastapi import APIRouter, Request
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
+
+from tellwise.language.scoring import score_with
+from tellwise.results import Caption, Description, Explanation, Grid, Score
+from tellwise.studio.api import Here
+from tellwise.studio.api.bodies import About, CaptionBody, DescribeBody, ExplainBody, ScoreBody
+from tellwise.studio.worker import Priority
+
+if TYPE_CHECKING:
+    from tellwise.captioner import Seen
+
+router = APIRouter(tags=["model"])
+
+_Result = TypeVar("_Result")
+
+
+@router.post("/caption")
+async def caption(body: CaptionBody, request: Request, here: Here) -> Caption:
+    """One sentence. Later calls about the same image do not run the encoder again."""
+    choices = body.choices()
+    job = here.job(dict(choices))
+    if body.candidates and body.rank is None:
+        choices["rank"] = here.teacher
+        if body.photo is not None:
+            asked = body.photo, job, body.candidates
+            if stored := await run_in_threadpool(here.stored_candidates, *asked):
+                return stored
+    priority = Priority.SLOW if "rank" in choices else Priority.DIAL
+    return await _answer(
+        request, body, priority, lambda seen: here.desk.captioner.caption(seen, **choices)
+    )
+
+
+@router.post("/grid")
+async def grid(body: About, request: Request, here: Here) -> Grid:
+    """Four length bands by five levels."""
+    return await _answer(
+        request, body, Priority.SLOW, lambda seen: here.desk.captioner.grid(seen, **body.choices())
+    )
+
+
+@router.post("/describe")
+async def describe(body: DescribeBody, request: Request, here: Here) -> Description:
+    """A detailed sentence, with the regions and relations that it comes from."""
+    asked = {"boxes": body.boxes, "upright": body.upright, **body.choices()}
+    return await _answer(
+        request, body, Priority.SLOW, lambda seen: here.desk.captioner.describe(seen, **asked)
+    )
+
+
+@router.post("/explain")
+async def explain(body: ExplainBody, request: Request, here: Here) -> Explanation:
+    """Where each noun phrase of a caption is, and whether it is in the image at all."""
+    asked = {"caption": body.caption, "method": body.method, **body.choices()}
+    return await _answer(
+        request, body, Priority.EXPLANATION, lambda seen: here.desk.captioner.explain(seen, **asked)
+    )
+
+
+@router.post("/score")
+def score(body: ScoreBody, here: Here) -> Score:
+    """A text's imageability, with each word's part in it."""
+    return score_with(here.lexicon, body.text, body.method)
+
+
+async def _answer(
+    request: Request, about: About, priority: Priority, call: Callable[["Seen"], _Result]
+) -> _Result:
+    """A call whose client hangs up, as the page does when a dial moves on, leaves the queue."""
+    here = request.app.state.workspace
+    image = await run_in_threadpool(
+        lambda: about.content() if about.photo is None else here.folder.file_of(about.photo)
+    )
+    answer: asyncio.Future[_Result] = asyncio.wrap_future(here.desk.ask(priority, image, call))
+    hung_up = asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait((answer, hung_up), return_when=asyncio.FIRST_COMPLETED)
+        if not answer.done():
+            raise ClientDisconnect
+        return answer.result()
+    finally:
+        answer.cancel()
+        hung_up.cancel()

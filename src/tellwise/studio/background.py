@@ -1,0 +1,132 @@
+"""Captions the photos that have none, one at a time, whenever nobody is waiting for the model."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from tellwise.collection import edits, looks
+from tellwise.collection.decoding import Decoded, decode_ahead
+from tellwise.collection.doubt import doubt_of
+from tellwise.collection.job import Job
+from tellwise.collection.photo import Photo
+from tellwise.collection.scan import require_reachable
+from tellwise.collection.store import Collection
+from tellwise.errors import ImageError
+from tellwise.studio.desk import Desk
+from tellwise.studio.errors import message_of
+from tellwise.studio.folder import Folder
+from tellwise.studio.records import Progress
+from tellwise.studio.teacher import Teacher
+from tellwise.studio.worker import Priority
+
+_CANDIDATES = 8
+_SECONDS_TO_STOP = 10.0
+
+_Result = TypeVar("_Result")
+
+
+@dataclass
+class _Run:
+    job: Job
+    started: float = field(default_factory=time.monotonic)
+    done: int = 0
+    total: int = 0
+    error: str | None = None
+    stopped: bool = False
+
+
+class Background:
+    def __init__(
+        self, collection: Collection, folder: Folder, desk: Desk, teacher: Teacher
+    ) -> None:
+        self._collection, self._folder = collection, folder
+        self._desk, self._teacher = desk, teacher
+        self._run = _Run(Job(), stopped=True)
+        self._thread: threading.Thread | None = None
+        self._lock = threading.Lock()
+
+    def start(self, job: Job) -> None:
+        """In place of any run under way."""
+        with self._lock:
+            self.stop()
+            self._run = _Run(replace(job, choices={**job.choices, "candidates": _CANDIDATES}))
+            self._thread = threading.Thread(target=self._work, args=[self._run], daemon=True)
+            self._thread.start()
+
+    def stop(self) -> None:
+        self._run.stopped = True
+
+    def close(self) -> None:
+        self.stop()
+        if self._thread:
+            self._thread.join(_SECONDS_TO_STOP)
+
+    def progress(self) -> Progress:
+        run, left = self._run, None
+        if run.done and not run.stopped:
+            left = round((time.monotonic() - run.started) / run.done * (run.total - run.done))
+        return Progress(
+            running=not run.stopped,
+            done=run.done,
+            total=run.total,
+            seconds_left=left,
+            error=run.error,
+        )
+
+    def _work(self, run: _Run) -> None:
+        try:
+            self._folder.scanned.wait()  # It may find people's captions in sidecars.
+            tried: set[int] = set()
+            while not run.stopped and (photos := self._left(tried)):
+                tried.update(photo.id for photo in photos)
+                run.total += len(photos)
+                self._go_through(run, [photo.path for photo in photos])
+        except CancelledError:
+            pass
+        except Exception as error:  # The page shows it.
+            run.error = message_of(error)
+        run.stopped = True
+
+    def _left(self, tried: set[int]) -> list[Photo]:
+        photos = self._collection.photos("uncaptioned")
+        return [each for each in photos if each.id not in tried and self._folder.holds(each.path)]
+
+    def _go_through(self, run: _Run, paths: list[str]) -> None:
+        collection = self._collection
+        with closing(decode_ahead(collection.folder, paths)) as images:
+            for path, decoded in zip(paths, images, strict=True):
+                if photo := collection.at(path):
+                    if isinstance(decoded, ImageError):
+                        require_reachable(collection.folder)
+                        looks.note_failure(collection, photo.id, str(decoded))
+                    else:
+                        self._caption(run, looks.recognised(collection, photo, decoded), decoded)
+                run.done += 1
+
+    def _caption(self, run: _Run, photo: Photo, decoded: Decoded) -> None:
+        captioner, collection = self._desk.captioner, self._collection
+
+        def in_turn(work: Callable[[], _Result]) -> _Result | None:
+            """None if the photo got its caption meanwhile, since someone opened it."""
+
+            def if_wanted() -> _Result | None:
+                if run.stopped:
+                    raise CancelledError
+                return work() if collection.get(photo.id).caption is None else None
+
+            return self._desk.worker.submit(Priority.BACKGROUND, if_wanted).result()
+
+        seen, choices = captioner.look(decoded.image), dict(run.job.choices, rank=self._teacher)
+        result = in_turn(lambda: captioner.caption(seen, **choices))
+        # A second turn, so that a person waits for half as long.
+        if not result or not (explained := in_turn(lambda: captioner.explain(seen, result))):
+            return
+        self._desk.is_warm = True
+        doubt = max(doubt_of(result), doubt_of(explained))
+        with suppress(edits.StaleEditError), collection.db.transaction():
+            edits.save_result(collection, photo, result, run.job.settings, doubt=doubt)
+            looks.note_look(collection, photo.id, decoded.digest, decoded.picture)

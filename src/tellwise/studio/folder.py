@@ -1,0 +1,115 @@
+"""The collection's folder: scanning it, adding to it, and reading nothing outside it."""
+
+import os
+import re
+import threading
+from itertools import count, islice
+from pathlib import Path, PureWindowsPath
+
+from tellwise.collection.database import CollectionError, storable
+from tellwise.collection.location import data_folder
+from tellwise.collection.outputs import Outputs
+from tellwise.collection.photo import Photo
+from tellwise.collection.refresh import refresh
+from tellwise.collection.report import Report
+from tellwise.collection.review import add_photo
+from tellwise.collection.store import Collection
+from tellwise.collection.survey import Survey, surveying
+from tellwise.errors import ImageError
+from tellwise.images import IMAGE_SUFFIXES, load_image
+from tellwise.storage import replacing
+from tellwise.studio.errors import OutsideError, message_of
+
+_SIDECARS = Outputs(("txt", "caption"))
+_PHOTOS_AT_ONCE = 200
+_NOT_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"|?*]')
+_LONGEST_STEM = 200  # bytes
+
+
+def inbox() -> Path:
+    """Where dropped photos are kept when the studio was given no folder."""
+    folder = data_folder() / "photos"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+class Folder:
+    def __init__(self, collection: Collection) -> None:
+        self._collection = collection
+        # A scan would take a photo that arrived during it for one that is gone.
+        self._lock = threading.Lock()
+        self.scanned = threading.Event()
+        self.error: str | None = None
+        """Why the last scan failed."""
+
+    def holds(self, path: str) -> bool:
+        top = self._collection.folder
+        return Path(os.path.realpath(top / path)).is_relative_to(top)
+
+    def file_of(self, photo: int) -> Path:
+        path = self._collection.get(photo).path
+        if not self.holds(path):
+            raise OutsideError(f"{path} is a link that leads out of the folder, so it is not shown")
+        return self._collection.folder / path
+
+    def start_scan(self) -> None:
+        self.scanned.clear()
+        threading.Thread(target=self._scan, name="scan", daemon=True).start()
+
+    def add(self, name: str, content: bytes) -> Photo:
+        """Under a name that is free; the same file under the same name is not kept twice."""
+        stem, suffix = _parts(name)
+        try:
+            load_image(content, min_side=64)
+        except ImageError as error:
+            raise ImageError(f"{stem}{suffix}: {str(error).removeprefix('image: ')}") from None
+        with self._lock:
+            names = (f"{stem}{f' ({n})' if n > 1 else ''}{suffix}" for n in count(1))
+            path = next(each for each in names if self._has_room(each, content))
+            if not (file := self._collection.folder / path).exists():
+                with replacing(file) as draft:
+                    draft.write_bytes(content)
+            return add_photo(self._collection, path)
+
+    def _has_room(self, path: str, content: bytes) -> bool:
+        file = self._collection.folder / path
+        if not os.path.lexists(file):
+            return not self._collection.at(path)
+        is_alike = self.holds(path) and file.is_file() and file.stat().st_size == len(content)
+        return is_alike and file.read_bytes() == content
+
+    def _scan(self) -> None:
+        with self._lock:
+            try:
+                self._look_around()
+                self.error = None
+            except Exception as error:  # The page shows it.
+                self.error = message_of(error)
+            self.scanned.set()
+
+    def _look_around(self) -> None:
+        try:
+            with surveying(self._collection, _SIDECARS, None, Report()) as survey:
+                self._read_sidecars(survey)
+        except CollectionError:  # A batch has the files, and takes in their captions itself.
+            refresh(self._collection)
+
+    def _read_sidecars(self, survey: Survey) -> None:
+        def has_own(photo: Photo) -> bool:
+            top, paths = self._collection.folder, survey.sidecars.paths(photo)
+            present = [path for path in paths if os.path.lexists(top / path)]
+            return bool(present) and all(map(self.holds, present))
+
+        listed = (each for each in self._collection.photos() if each.path in survey.listing.photos)
+        photos = filter(has_own, listed)
+        while some := list(islice(photos, _PHOTOS_AT_ONCE)):
+            survey.sidecars.read(some)
+
+
+def _parts(name: str) -> tuple[str, str]:
+    """A stem and a suffix that any system accepts, and that no scan passes over."""
+    given = PureWindowsPath(_NOT_IN_NAMES.sub("_", storable(name)).strip())
+    if given.suffix.lower() not in IMAGE_SUFFIXES:
+        raise ImageError(f"{given.name}: the name does not end as an image's does, like .jpg")
+    stem = given.stem.encode()[:_LONGEST_STEM].decode(errors="ignore").strip(". ")
+    return stem or "photo", given.suffix

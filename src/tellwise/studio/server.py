@@ -1,0 +1,52 @@
+"""The socket, and the server on it."""
+
+import socket
+import warnings
+from contextlib import suppress
+from urllib.parse import urlencode
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from tellwise.collection.scan import cause_of
+from tellwise.errors import RequestError, UnmetLimitWarning
+
+# The browser keeps unsent text for an address, so a restarted studio should have the same one.
+USUAL_PORT = 8355
+_ANY_PORT = 0
+_SECONDS_TO_CLOSE = 2
+
+
+def listen(host: str, port: int | None) -> socket.socket:
+    """Without a port, on the usual one or else any that is free."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    if port is None:
+        with suppress(OSError, TypeError):
+            return socket.create_server((host, USUAL_PORT), family=family)
+    try:
+        return socket.create_server((host, port or _ANY_PORT), family=family)
+    except (OSError, TypeError) as error:  # The latter is for a name that cannot be encoded.
+        cause = cause_of(error).partition(" (")[0] if isinstance(error, OSError) else error
+        raise RequestError(f"cannot listen on {host}, port {port or 'any'}: {cause}") from None
+
+
+def address_of(listener: socket.socket, token: str | None) -> str:
+    host, port = listener.getsockname()[:2]
+    name = socket.gethostname() if host in ("0.0.0.0", "::") else host
+    query = f"?{urlencode({'token': token})}" if token else ""
+    return f"http://{f'[{name}]' if ':' in name else name}:{port}/{query}"
+
+
+def server_of(app: ASGIApp) -> uvicorn.Server:
+    warnings.simplefilter("ignore", UnmetLimitWarning)  # Each answer says so itself.
+    config = uvicorn.Config(
+        app,
+        log_level="error",
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=_SECONDS_TO_CLOSE,
+    )
+    return uvicorn.Server(config)

@@ -1,0 +1,72 @@
+"""The collection's taste, in step with its stored feedback and safe to share between threads."""
+
+import threading
+from collections.abc import Sequence
+
+from tellwise.collection.review import forget_feedback, keep_feedback
+from tellwise.collection.store import Collection
+from tellwise.ranking.feedback import Feedback
+from tellwise.ranking.rankers import best_of
+from tellwise.ranking.taste import Leanings, Taste
+from tellwise.results import Candidate, Caption
+
+
+class Teacher:
+    """A ranker."""
+
+    needs = Taste.needs
+
+    def __init__(self, collection: Collection) -> None:
+        self._collection = collection
+        self._lock = threading.Lock()
+        self._taste = Taste()
+        self._learned: list[str] = []
+        self._is_behind = True
+
+    def scores(self, candidates: Sequence[Candidate]) -> list[float]:
+        with self._lock:
+            return self._current().scores(candidates)
+
+    def learn(self, event: Feedback, photo: int | None) -> int:
+        """Returns a number for `forget`."""
+        with self._lock:
+            self._is_behind = True
+            return keep_feedback(self._collection, event.to_json(), photo)
+
+    def forget(self, number: int) -> None:
+        with self._lock:
+            self._is_behind = True
+            forget_feedback(self._collection, number)
+
+    def summary(self) -> tuple[int, Leanings]:
+        """How many lessons it has had, and what it made of them."""
+        with self._lock:
+            self._is_behind = True  # Another studio may have taught it.
+            leanings = self._current().leanings()
+            return len(self._learned), leanings
+
+    def stored(self, photo: int) -> Caption | None:
+        """A photo's stored candidates in this taste's order, if they carry what it goes by."""
+        candidates = self._collection.candidates(photo)
+        if not candidates or not all("learned" in each.evidence for each in candidates):
+            return None
+        return best_of(candidates, self, len(candidates))
+
+    def lesson(self, photo: int) -> float:
+        """How much a pick among a photo's stored candidates would teach."""
+        if not (result := self.stored(photo)):
+            return 0.0
+        with self._lock:
+            return self._current().lesson(result)
+
+    def _current(self) -> Taste:
+        if self._is_behind:
+            events = self._collection.feedback()
+            while self._learned != events[: len(self._learned)]:
+                self._taste.undo()
+                self._learned.pop()
+            for event in events[len(self._learned) :]:
+                self._taste.learn(Feedback.from_json(event))
+                self._learned.append(event)
+            self._is_behind = False
+        return self._taste

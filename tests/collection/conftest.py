@@ -1,0 +1,89 @@
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from PIL import Image
+
+from tellwise.collection import decoder, decoding
+from tellwise.collection.store import Collection
+from tellwise.errors import ImageError
+
+# The fake model and the test of kills are the benchmarks' own.
+sys.path.append(str(Path(__file__).parents[2]))
+from benchmarks.collection_fake import FakeCaptioner, caption_of, draw
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Three photos, each of which the fake model gives a caption of its own."""
+    top = tmp_path / "album"
+    for number, name in enumerate(("a.jpg", "b.png", "trip/c.jpg")):
+        draw(top / name, number)
+    return top
+
+
+@pytest.fixture
+def collection(folder):
+    with Collection(folder) as opened:
+        yield opened
+
+
+@pytest.fixture
+def said():
+    """What the fake model says of a file."""
+    return lambda path, prefix=None: caption_of(Image.open(path).convert("RGB"), prefix)
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """Puts the fake in the Captioner's place. `during` runs while it has a photo."""
+    log = SimpleNamespace(loads=0, sizes=[], choices=None, during=lambda: None)
+
+    class Watched(FakeCaptioner):
+        def __init__(self, *_, **__):
+            log.loads += 1
+
+        def caption(self, image, **choices):
+            log.sizes.append(image.size)
+            log.choices = choices
+            log.during()
+            return super().caption(image, **choices)
+
+    monkeypatch.setitem(sys.modules, "tellwise.captioner", SimpleNamespace(Captioner=Watched))
+    return log
+
+
+@pytest.fixture
+def _decoding_in_process(monkeypatch):
+    """Saves starting a process for each run."""
+
+    def decode(_worker, path, whole):
+        header, pixels = decoder._answer(str(path), whole)
+        if "error" in header:
+            raise ImageError(header["error"])
+        image = Image.frombytes("RGB", header["size"], pixels)
+        return decoding.Decoded(image, *(bytes.fromhex(header[k]) for k in ("digest", "picture")))
+
+    monkeypatch.setattr(decoding._Worker, "decode", decode)
+
+
+@pytest.fixture
+def run(cli, folder, model, _decoding_in_process):
+    """Runs a command on the folder, and checks its exit status."""
+
+    def run(command, *arguments, status=0):
+        result = cli(command, folder, *arguments)
+        assert result.status == status, result.err
+        return result
+
+    return run
+
+
+@pytest.fixture
+def snapshot():
+    def of(top):
+        files = (path for path in top.rglob("*") if path.is_file())
+        return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
+
+    return of

@@ -1,0 +1,95 @@
+import os
+import subprocess
+import sys
+import threading
+from contextlib import closing
+
+import pytest
+from PIL import Image
+
+from benchmarks.collection_fake import draw
+from tellwise.collection import decoding
+from tellwise.collection.database import CollectionError
+from tellwise.collection.decoder import fingerprint
+from tellwise.collection.decoding import Decoded, decode_ahead
+from tellwise.images import load_image
+
+# The real decoding process, around a library that misbehaves on some names.
+FAULTY = """
+import ctypes, os
+from tellwise.collection import decoder
+load = decoder.load_image
+def faulty(path, **options):
+    os.write(1, b"noise from a library")
+    if "crash" in os.path.basename(path):
+        os.kill(os.getpid(), 9)
+    if "hang" in os.path.basename(path):
+        ctypes.PyDLL(None).sleep(600)  # holding the interpreter's lock
+    return load(path, **options)
+decoder.load_image = faulty
+decoder.serve()
+"""
+
+
+def test_a_file_that_crashes_or_hangs_the_decoder_fails_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(decoding, "_COMMAND", [sys.executable, "-c", FAULTY])
+    monkeypatch.setattr(decoding, "_SECONDS_A_PHOTO", 3)
+    names = ["a.png", "crash.png", "hang.png", "text.png", "b.png"]
+    for seed, name in enumerate(names):
+        draw(tmp_path / name, seed)
+    (tmp_path / "text.png").write_text("?")
+    first, *errors, last = decode_ahead(tmp_path, names)
+    assert [str(error)[:26] for error in errors] == [
+        "the decoder crashed on it",
+        "the decoder did not finish",
+        "not an image in a supporte",
+    ]
+    assert (first.image, last.image) == tuple(load_image(tmp_path / n) for n in ("a.png", "b.png"))
+
+
+@pytest.mark.parametrize("last_words", [b"", b'["hang.png", false, 0]\n'])
+def test_a_decoder_ends_by_itself_once_its_parent_is_gone(last_words):
+    program = [sys.executable, "-c", FAULTY]
+    ended = subprocess.run(program, input=last_words, capture_output=True, timeout=60)
+    assert (ended.stdout, ended.returncode) == (b"ready\n", int(bool(last_words)))
+
+
+def test_a_decoder_that_cannot_start_stops_the_run(folder, monkeypatch):
+    monkeypatch.setattr(decoding, "_COMMAND", [sys.executable, "-c", "pass"])
+    with pytest.raises(CollectionError, match="did not start"):
+        list(decode_ahead(folder, ["a.jpg"]))
+
+
+@pytest.mark.parametrize(("side", "ahead"), [(10, 16), (3000, 2)])
+def test_decoding_runs_ahead_within_its_budget(tmp_path, monkeypatch, side, ahead):
+    decoded, image = threading.Semaphore(0), Image.new("1", (side, side))
+
+    def decode(*_):
+        decoded.release()
+        return Decoded(image, b"", b"")
+
+    monkeypatch.setattr(decoding._Worker, "decode", decode)
+    monkeypatch.setattr(os, "cpu_count", lambda: 1)
+    with closing(decode_ahead(tmp_path, ["a"] * 100)) as results:
+        next(results)
+        assert all(decoded.acquire(timeout=30) for _ in range(1 + ahead))
+        assert not decoded.acquire(timeout=0.1)
+
+
+def test_several_workers_keep_the_order(tmp_path, monkeypatch, _decoding_in_process):
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    names = [draw(tmp_path / f"{n}.png", n, (300 - 7 * n, 9)).name for n in range(40)]
+    widths = [each.image.width for each in decode_ahead(tmp_path, names)]
+    assert widths == [300 - 7 * n for n in range(40)]
+
+
+def test_a_fingerprint_ignores_turns_and_nothing_else():
+    def dot(x):
+        image = Image.new("RGB", (30, 20))
+        image.putpixel((x, 3), (255, 0, 0))
+        return image
+
+    assert {fingerprint(dot(4).transpose(turn)) for turn in Image.Transpose} == {
+        fingerprint(dot(4))
+    }
+    assert fingerprint(dot(4)) != fingerprint(dot(5))
