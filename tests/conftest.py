@@ -10,9 +10,11 @@ from hypothesis import HealthCheck, settings
 from PIL import Image
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
+from tellwise.boxes import Box
 from tellwise.cli import main
-from tellwise.engine.adapter import Adapter, Layout
+from tellwise.engine.adapter import Adapter, Layout, Role
 from tellwise.engine.base import BaseModel
+from tellwise.vision.detection import Detection
 
 settings.register_profile(
     "seeded",
@@ -101,7 +103,8 @@ def _shared_cache(tmp_path_factory):
 def tiny_model(tiny_base, tiny_adapter, _shared_cache, tmp_path, monkeypatch):
     """Makes the tiny model the default one, with a cache of its own."""
     shipped = tmp_path / "shipped"
-    tiny_adapter.save(shipped, tiny_base)
+    for role in Role:
+        tiny_adapter.save(shipped, tiny_base, role)
     monkeypatch.setenv("TELLWISE_CACHE", str(_shared_cache))
     monkeypatch.setattr("tellwise.engine.base.default_base", lambda: tiny_base)
     monkeypatch.setattr("tellwise.engine.model.default_base", lambda: tiny_base)
@@ -109,6 +112,23 @@ def tiny_model(tiny_base, tiny_adapter, _shared_cache, tmp_path, monkeypatch):
         monkeypatch.setattr(f"{module}.SHIPPED", shipped)
         monkeypatch.setattr(f"{module}.DEFAULT_LAYOUT", tiny_adapter.layout)
     return tiny_base
+
+
+@pytest.fixture
+def detections(tiny_model, monkeypatch):
+    """Stands in for the detector and the matcher. Every picture holds what this list does."""
+    found = [
+        Detection("dog", 0.99, Box(0.1, 0.1, 0.4, 0.5)),
+        Detection("horse", 0.95, Box(0.6, 0.2, 0.3, 0.7)),
+    ]
+    detector = SimpleNamespace(detect=lambda _: tuple(found))
+    matcher = SimpleNamespace(
+        embed_image=lambda _: None,
+        logits=lambda _, texts: np.array([len(text) % 7 for text in texts], np.float32),
+    )
+    monkeypatch.setattr("tellwise.scene.default_detector", lambda: detector)
+    monkeypatch.setattr("tellwise.scene.default_matcher", lambda: matcher)
+    return found
 
 
 @pytest.fixture

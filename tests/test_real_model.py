@@ -3,13 +3,21 @@
 import json
 import re
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from tellwise import Captioner, UnmetLimitWarning
+from tellwise.arrays import log_softmax
+from tellwise.boxes import Box, holds, iou
+from tellwise.engine.context import pack, sentence_passage
+from tellwise.engine.controls import Controls
 from tellwise.language.score import names_colour_or_material
+from tellwise.scene import Models, Scene
 
 pytestmark = pytest.mark.real_model
+
+SPOON = Box(325, 67, 100, 260)
 
 
 @pytest.fixture(scope="module")
@@ -53,29 +61,53 @@ def test_sign_is_read(captioner):
     assert "Ferry Port" in captioner.caption(sign).caption
 
 
+def test_candidates_are_distinct_and_keep_the_limits(captioner, examples):
+    result = captioner.caption(examples / "coffee.jpg", candidates=20, words=(8, 12), avoid="table")
+    texts = [each.caption for each in result.candidates]
+    assert len(set(texts)) == 20 and texts[0] == result.caption
+    assert all(8 <= len(text.split()) <= 12 and "table" not in text for text in texts)
+
+
+def test_explanation_finds_what_is_there_and_flags_what_is_not(captioner, examples):
+    result = captioner.explain(examples / "coffee.jpg", "A spoon, a saucer and a giraffe.")
+    spoon, saucer, giraffe = result.groundings
+    assert holds(SPOON, spoon.point) and iou(SPOON, spoon.box) > 0.5 and spoon.mask
+    assert spoon.supported and saucer.supported and not giraffe.supported
+
+
+def test_focus_names_its_box(captioner, examples):
+    photo = captioner.look(examples / "coffee.jpg")
+    assert "spoon" not in captioner.caption(photo, words=6).caption
+    assert "spoon" in captioner.caption(photo, words=6, focus=SPOON).caption
+
+
+def test_description_traces_each_thing_to_a_region(captioner, examples):
+    with Image.open(examples / "coffee.jpg") as photo:
+        result = captioner.describe(photo)
+    assert result.met and 25 <= result.words <= 45
+    named = {result.regions[each.region].label for each in result.groundings}
+    assert {"cup", "spoon"} <= named
+
+
+def test_picture_without_objects_gets_a_short_description(captioner):
+    with pytest.warns(UnmetLimitWarning):
+        result = captioner.describe(Image.linear_gradient("L"))
+    assert not result.met and result.words < 20
+
+
 def test_back_ends_agree(captioner, examples):
     """Rounding may tip a close choice of words, so compare what each expects at every word."""
-    import numpy as np
-
-    from tellwise.engine.controls import Controls
-    from tellwise.engine.model import Engine
-    from tellwise.images import load_image
-    from tellwise.training.examples import Example, pack
-
-    example = Example(
-        "A brown cat with green eyes is looking at the camera.", Controls((10, 14), 5)
-    )
-    chances = []
-    for engine in (captioner._engine, Engine.open(None, "torch-cpu")):
-        prefix = engine.encode(load_image(examples / "cat.jpg")).prefix
-        tokens, _ = pack(engine.base, [example], prefix.shape[-2])
-        logits = engine._backend.logits(engine._backend.decode(tokens, prefix)[0][0])
-        chances.append(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))
+    text, chances = "A brown cat with green eyes is looking at the camera.", []
+    for models in (captioner._models, Models(None, "torch-cpu")):
+        reader, context = models.engine.reader, Scene(models, examples / "cat.jpg").context
+        passage, _ = sentence_passage(reader.base, context, text, Controls((10, 14), 5))
+        (states,), _ = reader.backend.decode(pack([passage], context.length)[0], context.memory)
+        chances.append(log_softmax(reader.backend.logits(states)))
     ours, exact = chances
     assert (np.exp(exact) * (exact - ours)).sum(-1).mean() < 0.05
 
 
-def test_after_download_nothing_connects_and_torch_stays_unloaded(python, cli, examples):
+def test_after_download_nothing_connects_and_only_the_engine_loads(python, cli, examples):
     assert cli("download", "--device", "cpu").status == 0
     program = """
 import os, sys
@@ -93,6 +125,7 @@ try:
     main()
 finally:
     assert not sys.modules.get("openvino_telemetry") and "torch" not in sys.modules
+    assert "tellwise.vision.networks" not in sys.modules
 """
     printed = python(program, "caption", examples / "cat.jpg", "--json", "--device", "cpu")
     assert "cat" in json.loads(printed)["caption"]

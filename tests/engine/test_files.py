@@ -6,7 +6,7 @@ from safetensors import safe_open
 from safetensors.numpy import save_file
 
 from tellwise import ModelError
-from tellwise.engine.adapter import FILE_NAME, Adapter
+from tellwise.engine.adapter import Adapter, Role
 from tellwise.engine.backend import open_encoder
 from tellwise.engine.base import default_base
 from tellwise.storage import replacing
@@ -34,9 +34,9 @@ def test_adapter_round_trip(tiny_base, tiny_adapter, tmp_path):
 )
 def test_foreign_adapter_is_refused(tiny_base, tiny_adapter, tmp_path, change, message):
     tiny_adapter.save(tmp_path, tiny_base)
-    with safe_open(tmp_path / FILE_NAME, "np") as file:
+    with safe_open(Role.CAPTION.file(tmp_path), "np") as file:
         about = file.metadata()
-    save_file(tiny_adapter.weights, tmp_path / FILE_NAME, about | change)
+    save_file(tiny_adapter.weights, Role.CAPTION.file(tmp_path), about | change)
     with pytest.raises(ModelError, match=message):
         Adapter.load(tmp_path, tiny_base)
 
@@ -44,8 +44,8 @@ def test_foreign_adapter_is_refused(tiny_base, tiny_adapter, tmp_path, change, m
 @pytest.mark.parametrize("kept", [0, 0.01, 0.9])
 def test_cut_adapter_is_refused(tiny_base, tiny_adapter, tmp_path, kept):
     tiny_adapter.save(tmp_path, tiny_base)
-    content = (tmp_path / FILE_NAME).read_bytes()
-    (tmp_path / FILE_NAME).write_bytes(content[: int(len(content) * kept)])
+    content = Role.CAPTION.file(tmp_path).read_bytes()
+    Role.CAPTION.file(tmp_path).write_bytes(content[: int(len(content) * kept)])
     with pytest.raises(ModelError, match="damaged"):
         Adapter.load(tmp_path, tiny_base)
 

@@ -1,16 +1,13 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
-import torch
 
+from tellwise.arrays import log_softmax
+from tellwise.engine.context import pack, sentence_passage
 from tellwise.engine.controls import Controls
 from tellwise.engine.model import Engine
 from tellwise.engine.stepper import Lane, run_searches
-from tellwise.engine.torch_backend.decoder import Decoder
 from tellwise.search.beams import BeamSearch
 from tellwise.search.rules import Rules
-from tellwise.training.examples import Example, pack
 
 
 class RecordingSearch(BeamSearch):
@@ -35,7 +32,9 @@ def lane(engine, seed, words, width, level, guidance=0.0):
     image_tokens = np.random.default_rng(seed).standard_normal((4, 64), np.float32)
     rules = AnyWords(words, words)
     search = RecordingSearch(engine.base, rules, width, check=None)
-    return Lane(engine.read(image_tokens).prefix, Controls((words, words), level), search, guidance)
+    context = engine.reader.image(image_tokens)
+    dimmed = engine.reader.weighted(context, -seed * np.eye(2, dtype=np.float32))
+    return Lane(dimmed, Controls((words, words), level), search, guidance)
 
 
 def test_beams_get_the_probabilities_that_training_computes(tiny_base, tiny_adapter, monkeypatch):
@@ -46,21 +45,20 @@ def test_beams_get_the_probabilities_that_training_computes(tiny_base, tiny_adap
         lane(engine, 1, 14, 3, None, guidance=0.5),
         lane(engine, 2, 9, 1, 5),
     ]
-    run_searches(tiny_base, engine._backend, lanes)
+    backend, encode = engine.reader.backend, tiny_base.tokens
+    run_searches(tiny_base, backend, lanes)
 
-    decoder, encode = Decoder(tiny_base, tiny_adapter), tiny_base.tokens
+    def read(context, text, steering):
+        passage, targets = sentence_passage(tiny_base, context, text, steering)
+        (states,), _ = backend.decode(pack([passage], context.length)[0], context.memory)
+        return log_softmax(backend.logits(states)), targets
+
     for each in lanes:
-        # A beam may spell its words in other tokens than the tokenizer would.
-        spelled = {f" {beam.text}": list(beam.tokens) for beam in each.search.last}
-        monkeypatch.setattr(
-            tiny_base, "tokens", lambda text, s=spelled: s.get(text) or encode(text)
-        )
-        beams = list({beam.text: beam for beam in each.search.last}.values())
-        examples = [Example(beam.text, each.controls) for beam in beams]
-        tokens, targets = pack(tiny_base, examples, each.prefix.shape[-2])
-        log_chances = decoder.readout(decoder(tokens, each.prefix)[0][0]).log_softmax(-1)
-        unadapted = decoder(replace(tokens, controls=tokens.controls * 0), each.prefix)[0][0]
-        guide = decoder.readout(unadapted).log_softmax(-1).clamp(min=-8)
-        log_chances = (log_chances + each.guidance * guide).log_softmax(-1)
-        totals = log_chances[torch.arange(len(targets)), targets].view(len(beams), -1).sum(1)
-        assert totals.tolist() == pytest.approx([beam.log_chance for beam in beams], abs=1e-3)
+        for beam in each.search.last:
+            # A beam may spell its words in other tokens than the tokenizer would.
+            spelled = {f" {beam.text}": list(beam.tokens)}
+            monkeypatch.setattr(tiny_base, "tokens", lambda it, s=spelled: s.get(it) or encode(it))
+            adapted, targets = read(each.context, beam.text, each.controls)
+            guide = np.maximum(read(each.context, beam.text, None)[0], -8)
+            chances = log_softmax(adapted + each.guidance * guide)[range(len(targets)), targets]
+            assert chances.sum() == pytest.approx(beam.log_chance, abs=1e-3)

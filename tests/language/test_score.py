@@ -60,12 +60,18 @@ def test_any_text_scores_between_0_and_1_as_the_sum_of_its_words(text):
 def test_equation_1_on_values_worked_out_by_hand():
     ratings = {"black": 0.5, "cat": 0.9, "sleeps": 0.4, "sofa": 0.8}
     subject = 0.9 * (2 - math.exp(-0.5))
-    sentence = subject * (2 - math.exp(-0.4)) * (2 - math.exp(-0.8))
+    predicate = 0.4 * (2 - math.exp(-0.8))
+    sentence = subject * (2 - math.exp(-predicate))
     score = tellwise.imageability(
         "A black cat sleeps on the sofa.", method="paper", lexicon=ratings
     )
     assert score == pytest.approx(1 - math.exp(-sentence), abs=1e-4)
     assert [paper_level(value) for value in (0.2, 0.6, 0.61, 0.7, 0.9, 1.0)] == [1, 1, 2, 2, 4, 5]
+
+
+def test_equation_1_does_not_saturate_with_length():
+    long = "A man is riding a horse across a field near a barn in front of a hill with trees."
+    assert tellwise.imageability(long, method="paper") < 0.9
 
 
 def test_user_ratings_come_first_then_estimates_then_back_off():

@@ -5,11 +5,13 @@ from functools import partial
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tellwise.language.lexicon import Lexicon
 from tellwise.request import Request
-from tellwise.search.attempts import plan
-from tellwise.search.beams import BeamSearch
+from tellwise.search.attempts import plan, variations
+from tellwise.search.beams import Beam, BeamSearch
 from tellwise.search.frame import Frame
 from tellwise.search.limits import check, heirs
 
@@ -202,3 +204,21 @@ def test_banned_word_may_begin_an_innocent_one():
 )
 def test_sound_sentences_pass_the_filters(sentence, style):
     assert best({sentence: 1}, **style) == sentence
+
+
+def test_last_resort_ends_at_a_dead_end():
+    model, request = KnownSentences({}), Request()
+    frame = Frame.of(request)
+    checker = partial(check, request=request, frame=frame, lexicon=Lexicon())
+    search = BeamSearch(model, plan(request, frame)[-1].rules, 1, checker)
+    model.pieces[1:] = ["[", "]"]
+    search.beams = [Beam("A dog on the", (0,))]
+    search.advance(np.log(np.full((1, 3), 1e-3, np.float32)))
+    assert search.finished[-1].sentence == "A dog on the." and search.finished[-1].checked.shortfall
+
+
+@given(st.integers(1, 50), st.none() | st.integers(1, 5), st.sampled_from([None, (9, 9), (7, 14)]))
+def test_variations_share_out_any_count(count, level, words):
+    request = Request(words, level=level)
+    varied = variations(request, plan(request, Frame.of(request))[0], count)
+    assert sum(each.enough for each in varied) == count and all(each.width for each in varied)

@@ -60,7 +60,7 @@ def test_another_run_s_folder_is_left_alone(train, tmp_path):
     train("run", "--steps", 1)
     before = (tmp_path / "run" / "adapter.safetensors").read_bytes()
     assert "choose another --out" in train("run", "--steps", 2, "--seed", 5).err
-    (tmp_path / "run" / loop.CHECKPOINT).unlink()
+    (tmp_path / "run" / "checkpoint.safetensors").unlink()
     assert "already holds an adapter" in train("run", "--steps", 2).err
     assert (tmp_path / "run" / "adapter.safetensors").read_bytes() == before
 

@@ -94,13 +94,12 @@ def describe(
 ) -> None:
     """Describe each image region by region, and fuse that into one detailed sentence."""
     from tellwise.drawing import draw_description
+    from tellwise.vision.upright import turned
 
     captioner, style = options.captioner_of(context), options.style_of(context)
     answer = _drawing(
         lambda image: captioner.describe(image, boxes=box, upright=upright, **style),
-        lambda picture, result: draw_description(
-            picture.rotate(-result.turned, expand=True), result
-        ),
+        lambda picture, result: draw_description(turned(picture, result.turned), result),
         _pictures(images, out),
     )
     report(images, each_of(images, answer), None if json else _headed(images, _show_regions))

@@ -31,6 +31,10 @@ def has_fast_integers() -> bool:
     return platform.machine().lower() in ("x86_64", "amd64")
 
 
+def has_bfloat16() -> bool:
+    return "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+
+
 def _settings() -> dict[str, str]:
     # Left alone, OpenVINO takes 16-bit floats where it can, too coarse for the integer offsets.
     return {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "LATENCY"}

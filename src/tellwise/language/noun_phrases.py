@@ -106,10 +106,16 @@ def _end_of_phrase(words: Sequence[Word], start: int) -> int:
             ):
                 break
             end = start
-        elif (after_noun and not (_describes(words[at - 1]) and _describes(word))) or not (_describes(word) or (first > start and word.tag in ("VVN", "VVD", "VVG"))):
+        elif not _modifies(word, words[at - 1] if after_noun else None, first > start):
             break
         at += 1
     return end
+
+
+def _modifies(word: Word, noun_before: Word | None, is_introduced: bool) -> bool:
+    if noun_before:  # it may have been a modifier itself: "a glass round table"
+        return _describes(noun_before) and _describes(word)
+    return _describes(word) or (is_introduced and word.tag in ("VVN", "VVD", "VVG"))
 
 
 def _is_noun(word: Word, *, is_introduced: bool, following: Word | None) -> bool:

@@ -81,7 +81,7 @@ def variations(request: Request, first: Attempt, count: int) -> list[Attempt]:
     ends = ((low, low + step), (high - step, high)) if low < high else ()
     varied = [replace(first, aim=aim) for aim in (ends if first.aim else _SHORT_AND_LONG)]
     varied += [replace(first, level=level) for level in (() if request.level else (2, 5))]
-    narrow = max(count // 10, 1)
+    narrow, varied = max(count // 10, 1), varied[: count // 2]
     wide = count - narrow * len(varied)
     return [
         replace(first, width=math.ceil(0.7 * wide), enough=wide),

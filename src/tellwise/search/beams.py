@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
@@ -123,6 +123,11 @@ class BeamSearch:
                 extensions.append((longer, ends))
                 if len(extensions) > self.width:
                     break
+        if not extensions and self.rules.must_end and beam.text:
+            ended = replace(beam, text=f"{beam.text}.", tokens=(*beam.tokens, self._full_stop))
+            return [
+                (replace(ended, log_chance=beam.log_chance + float(row[self._full_stop])), True)
+            ]
         return extensions
 
     def _nudges(self, text: str, row: NDArray[np.float32]) -> dict[int, float]:

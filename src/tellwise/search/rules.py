@@ -37,7 +37,7 @@ class Rules:
     least_stop_chance: float = 0.0
     """A full stop less likely than this marks a sentence that was cut, not finished."""
     must_end: bool = False
-    """Accept any ending at the word limit, so that there is always a result."""
+    """Accept any ending at the word limit or at a dead end, so that there is always a result."""
 
     def allows_stop(self, text: str, piece: str, log_chance: float) -> bool:
         words = len(text.split())

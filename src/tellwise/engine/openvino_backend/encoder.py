@@ -18,7 +18,7 @@ from tellwise.graphs.nodes import (
     project_bytes,
     reshape,
 )
-from tellwise.graphs.prepare import compile_for_cpu
+from tellwise.graphs.prepare import compile_for_cpu, has_bfloat16
 
 ENCODER_RANGES = Path(__file__).parents[1] / "data" / "encoder_ranges.safetensors"
 
@@ -40,6 +40,8 @@ def build_encoder(base: BaseModel, ranges: Mapping[str, Floats]) -> ov.Model:
     """
     shape = base.encoder
     side, patch = shape.patches_per_side, shape.patch_size
+    # Once the projections are in int8, attention in float32 is half of the time.
+    attention_type = ov.Type.bf16 if ranges and has_bfloat16() else ov.Type.f32
 
     def norm(hidden: Node, name: str) -> Node:
         normal = ops.mvn(hidden, [-1], True, shape.epsilon, "inside_sqrt")
@@ -65,9 +67,9 @@ def build_encoder(base: BaseModel, ranges: Mapping[str, Floats]) -> ov.Model:
         qkv = linear(norm(hidden, f"encoder.layers.{layer}.layer_norm1"), layer, "qkv")
         query, key, value = (
             ops.transpose(reshape(part, 1, side * side, shape.heads, -1), [0, 2, 1, 3])
-            for part in ops.split(qkv, 2, 3).outputs()
+            for part in ops.split(ops.convert(qkv, attention_type), 2, 3).outputs()
         )
-        attended = ops.scaled_dot_product_attention(query, key, value)
+        attended = ops.convert(ops.scaled_dot_product_attention(query, key, value), np.float32)
         attended = reshape(ops.transpose(attended, [0, 2, 1, 3]), 1, side * side, -1)
         hidden = ops.add(hidden, linear(attended, layer, "out"))
         wide = linear(norm(hidden, f"encoder.layers.{layer}.layer_norm2"), layer, "up", gelu=True)
