@@ -14,8 +14,9 @@ from typing import Any
 
 from PIL import Image
 
-from tellwise.boxes import WHOLE
+from tellwise.boxes import WHOLE, in_shares, parse_boxes
 from tellwise.cli import main
+from tellwise.errors import BoxError
 from tellwise.results import Candidate, Caption, Description, Region
 
 _PHOTOS_AT_ONCE = 8
@@ -54,9 +55,14 @@ class FakeCaptioner:
         )
         return Caption(text, *measures, candidates)
 
-    def stream(self, images: Iterable[Image.Image], **choices: Any) -> Iterator[Caption]:
+    def stream(self, images: Iterable[Image.Image], **choices: Any) -> Iterator[Caption | BoxError]:
+        def answer(image: Image.Image) -> Caption | BoxError:
+            if all(in_shares(box, image.size).area for box in parse_boxes(choices.get("focus"))):
+                return self.caption(image, **choices)
+            return BoxError("the box is outside the image")
+
         images = iter(images)
-        while some := [self.caption(each, **choices) for each in islice(images, _PHOTOS_AT_ONCE)]:
+        while some := list(map(answer, islice(images, _PHOTOS_AT_ONCE))):
             yield from some
 
     def describe(self, image: Image.Image, **style: Any) -> Description:

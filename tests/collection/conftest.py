@@ -1,4 +1,6 @@
+import io
 import sys
+import tarfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -36,6 +38,26 @@ def said():
 
 
 @pytest.fixture
+def shard(tmp_path, said):
+    """Writes a WebDataset shard, and returns what the fake model says of each of its images."""
+
+    def write(path, count, others=None):
+        photos = [draw(tmp_path / f"unpacked/{n:03}.png", 1000 + n) for n in range(count)]
+        members = {}
+        for photo in photos:
+            members |= {photo.name: photo.read_bytes(), f"{photo.stem}.json": b"{}"}
+        path.parent.mkdir(exist_ok=True)
+        with tarfile.open(path, "w") as archive:
+            for name, content in (members | (others or {})).items():
+                entry = tarfile.TarInfo(name)
+                entry.size = len(content)
+                archive.addfile(entry, io.BytesIO(content))
+        return {photo.name: said(photo) for photo in photos}
+
+    return write
+
+
+@pytest.fixture
 def model(monkeypatch):
     """Puts the fake in the Captioner's place. `during` runs while it has a photo."""
     log = SimpleNamespace(loads=0, sizes=[], choices=None, during=lambda: None)
@@ -58,8 +80,8 @@ def model(monkeypatch):
 def _decoding_in_process(monkeypatch):
     """Saves starting a process for each run."""
 
-    def decode(_worker, path, whole):
-        header, pixels = decoder._answer(str(path), whole)
+    def decode(_worker, path, whole, *span):
+        header, pixels = decoder._answer(str(path), whole, *span)
         if "error" in header:
             raise ImageError(header["error"])
         image = Image.frombytes("RGB", header["size"], pixels)

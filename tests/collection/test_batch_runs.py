@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import warnings
 
 import pytest
 from PIL import Image
@@ -9,6 +10,7 @@ from benchmarks.collection_fake import draw
 from tellwise.collection import edits
 from tellwise.collection.location import data_folder
 from tellwise.collection.store import Collection
+from tellwise.errors import ImageError, UnmetLimitWarning
 from tellwise.ranking.feedback import Feedback, Option
 from tellwise.ranking.taste import Taste
 
@@ -126,10 +128,10 @@ def test_a_dry_run_shows_the_plan_and_changes_nothing(run, folder, model, snapsh
 
 def test_two_photos_that_want_one_sidecar_block_no_other(run, folder, model, capsys):
     draw(folder / "a.png", 9)
-    warnings = []
-    model.during = lambda: warnings.append(capsys.readouterr().err)
+    printed = []
+    model.during = lambda: printed.append(capsys.readouterr().err)
     result = run("batch", "--write", "txt,jsonl", status=1)
-    assert "a.jpg and a.png would share it" in warnings[0]
+    assert "a.jpg and a.png would share it" in printed[0]
     assert "a.jpg and a.png would share it" in result.err
     assert sorted(path.name for path in folder.rglob("*.txt")) == ["b.txt", "c.txt"]
     assert len((folder / "metadata.jsonl").read_text().splitlines()) == 4
@@ -193,14 +195,29 @@ def test_a_share_that_drops_stops_the_run(run, folder, model, tmp_path, leaves_m
     assert len(list(folder.rglob("*.txt"))) == 43
 
 
-def test_photos_are_decoded_small_unless_there_are_boxes(run, folder, model):
+def test_photos_are_decoded_small_unless_there_are_boxes(run, folder, model, collection):
     shutil.rmtree(folder)
     draw(folder / "large.png", 1, (1600, 1100))
     draw(folder / "small.png", 2)
     run("batch")
     result = run("batch", "--redo", "--focus", "1000,900,50,50", status=1)
     assert model.sizes == [(800, 550), (48, 32), (1600, 1100)]
-    assert "small.png: the box 1000,900,50,50 is outside" in result.err
+    assert "small.png: the box is outside" in result.err
+    assert collection.at("small.png").error is None
+    assert run("batch", "--redo", "--dense", "--json").records[0]["size"] == [1600, 1100]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_dense_description_fails_alone_and_warns_only_in_the_summary(run, model):
+    def trouble():
+        if len(model.sizes) == 1:
+            raise ImageError("it is odd")
+        warnings.warn("too long", UnmetLimitWarning, stacklevel=1)
+
+    model.during = trouble
+    result = run("batch", "--dense", "--max-chars", "10", status=1)
+    assert "2 done, 0 skipped, 2 unmet, 1 failed" in result.out
+    assert "a.jpg: it is odd" in result.err
 
 
 def test_feedback_ranks_unless_a_ranker_is_named(run, model, collection):

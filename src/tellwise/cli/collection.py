@@ -48,6 +48,19 @@ XmpKeywords = Annotated[bool, _files("Also merge the nouns into dc:subject.", "-
 Dense = Annotated[bool, Option("--dense", help="Write a detailed sentence, as `describe` does.")]
 Redo = Annotated[bool, Option("--redo", help="Refresh Tellwise's own untouched text.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the plan, and change nothing.")]
+Ray = Annotated[
+    str | None,
+    Option(
+        metavar="ADDRESS",
+        help="Run on Ray (local, auto or HOST:PORT), over photos and .tar shards, and write"
+        " parquet or jsonl into the folder --out.",
+        rich_help_panel="Cluster",
+    ),
+]
+Workers = Annotated[
+    int | None,
+    Option(min=1, metavar="N", help="Models at once; as many as fit.", rich_help_panel="Cluster"),
+]
 
 
 def batch(
@@ -78,6 +91,8 @@ def batch(
     xmp_place: XmpPlace = None,
     xmp_description: XmpDescription = False,
     xmp_keywords: XmpKeywords = False,
+    ray: Ray = None,
+    workers: Workers = None,
     model: options.Model = None,
     device: options.Device = "auto",
     lexicon: options.LexiconFile = None,
@@ -99,6 +114,12 @@ def batch(
 
         return Captioner(model, device=device, lexicon=ratings)
 
+    if ray is not None:
+        from tellwise.cli.cluster import batch_on_ray
+
+        raise typer.Exit(int(bool(batch_on_ray(context, folder).failed)))
+    if workers:
+        raise RequestError("--workers needs --ray; on one machine, use --ray local")
     ratings = options.ratings_of(lexicon, lexicon_scale)
     job = Job(options.choices_of(context), model, lexicon, dense, redo, _outputs_of(context))
     selection, report = Selection(include or (), exclude or ()), Report()

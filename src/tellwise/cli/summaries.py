@@ -5,15 +5,17 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tellwise.cli.output import complain, print_json, printable
 from tellwise.collection.plan import Plan, steps_of
 from tellwise.collection.report import Report
 from tellwise.collection.survey import Survey
-from tellwise.results import Caption
+from tellwise.results import Caption, as_record
+
+if TYPE_CHECKING:
+    from tellwise.collection.cluster.pieces import Work
 
 _MOST_WARNINGS = 20
 _COUNTS = {
@@ -59,7 +61,7 @@ def following(
     def on_caption(path: str, result: Caption) -> None:
         if as_json:
             catch_up(path)
-            print_line(path, {"status": "done", **asdict(result), "author": "model"})
+            print_line(path, {"status": "done", **as_record(result), "author": "model"})
 
     try:
         yield on_caption
@@ -91,6 +93,28 @@ def show_plan(folder: Path, survey: Survey, plan: Plan, *, as_json: bool) -> Non
     skipped = len(survey.listing.photos) - len(plan.captions)
     say(
         f"Would caption {_many(len(plan.captions), 'photo')} and skip {skipped:,}. Nothing changed."
+    )
+
+
+def show_cluster_plan(work: "Work", report: Report) -> None:
+    _show_problems(work.folder, report)
+    photos = _many(sum(len(piece.photos) for piece in work.pieces), "photo")
+    shards = _many(len({piece.shard for piece in work.pieces if piece.shard}), "shard")
+    print(
+        f"Would caption {photos} and {shards} in {_many(len(work.pieces), 'piece')}, and skip "
+        f"{_many(report.skipped, 'photo')} and {_many(work.finished_shards, 'shard')}. "
+        "Nothing changed."
+    )
+
+
+def show_cluster_run(work: "Work", report: Report) -> None:
+    _show_problems(work.folder, report)
+    if not work.sources:
+        complain("No photos or shards were found.")
+    shards = f" (and {_many(work.finished_shards, 'shard')})" if work.finished_shards else ""
+    print(
+        f"{report.done:,} done, {report.skipped:,} skipped{shards}, {len(report.unmet):,} unmet, "
+        f"{len(report.failed):,} failed; {_many(report.written, 'file')} written."
     )
 
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from tellwise.boxes import in_shares
 from tellwise.collection import edits, looks
 from tellwise.collection.decoding import Decoded, decode_ahead
 from tellwise.collection.job import Model
@@ -19,7 +18,7 @@ from tellwise.collection.plan import Plan, count_skipped, finish
 from tellwise.collection.scan import UnreachableError, require_reachable
 from tellwise.collection.sidecars import Standing
 from tellwise.collection.survey import Survey
-from tellwise.errors import ImageError, RequestError
+from tellwise.errors import BoxError, ImageError
 from tellwise.progress import progress_bar, tracked
 from tellwise.results import Caption
 
@@ -54,7 +53,7 @@ class Batch:
         plan = self._plan
         for start in tracked("Writing", range(0, len(plan.behind), _FILES_AT_ONCE)):
             self._write_files(plan.behind[start : start + _FILES_AT_ONCE])
-        decoded = decode_ahead(self._collection.folder, plan.looks, whole=bool(plan.job.boxes))
+        decoded = decode_ahead(self._collection.folder, plan.looks, whole=plan.job.needs_full_size)
         with closing(decoded), progress_bar("Captioning", len(plan.looks)) as self._show:
             self._started = time.monotonic()
             images = self._images(decoded)
@@ -100,12 +99,6 @@ class Batch:
             count_skipped(self._survey, self._plan.job, standing)
             self._write_files([photo.path])
             return False
-        try:
-            for box in self._plan.job.boxes:
-                in_shares(box, decoded.image.size)
-        except RequestError as error:  # Not stored, since the photo itself is sound.
-            self._report.failed[photo.path] = str(error)
-            return False
         self._in_model.append(_InModel(standing.photo, decoded.digest, decoded.picture))
         return True
 
@@ -117,7 +110,9 @@ class Batch:
         done: dict[str, Caption] = {}
         with self._collection.db.transaction():
             for waiting, result in answers:
-                if isinstance(result, ImageError):
+                if isinstance(result, BoxError):  # Not stored, since the photo itself is sound.
+                    self._report.failed[waiting.photo.path] = str(result)
+                elif isinstance(result, ImageError):
                     self._fail(waiting.photo, str(result))
                 elif self._save(waiting, result):
                     done[waiting.photo.path] = result

@@ -22,6 +22,7 @@ from tellwise.images import load_image
 READY = b"ready\n"
 _SEEN_SIDE = 512
 _SECONDS_OF_GRACE = 2
+_MOST_BYTES_INSIDE = 500_000_000
 
 
 def fingerprint(image: Image.Image) -> bytes:
@@ -40,25 +41,39 @@ def serve() -> None:
         answers.write(READY)
         answers.flush()
         for line in sys.stdin.buffer:
-            path, whole, seconds = json.loads(line)
+            path, whole, seconds, *span = json.loads(line)
             # Ends a hang that outlasts the parent, even one that holds the interpreter's lock.
             faulthandler.dump_traceback_later(seconds + _SECONDS_OF_GRACE, exit=True)
-            header, pixels = _answer(path, whole)
+            header, pixels = _answer(path, whole, *span)
             faulthandler.cancel_dump_traceback_later()
             answers.writelines((json.dumps(header).encode(), b"\n", pixels))
             answers.flush()
 
 
-def _answer(path: str, whole: bool) -> tuple[dict[str, Any], bytes]:
+def _answer(path: str, whole: bool, *span: int) -> tuple[dict[str, Any], bytes]:
+    """span: the start and size of an image inside the file."""
     try:
-        small = load_image(path, min_side=_SEEN_SIDE)
-        image = load_image(path) if whole and min(small.size) >= _SEEN_SIDE else small
+        source = _bytes_of(path, *span) if span else path
+        small = load_image(source, min_side=_SEEN_SIDE)
+        image = load_image(source) if whole and min(small.size) >= _SEEN_SIDE else small
     except ImageError as error:
-        name = " ".join(f"{path}: ".splitlines())
+        name = "image: " if span else " ".join(f"{path}: ".splitlines())
         return {"error": str(error).removeprefix(name)}, b""
-    digest = file_digest(Path(path)) or b""
+    digest = hashlib.sha256(source).digest() if isinstance(source, bytes) else None
+    digest = digest or file_digest(Path(path)) or b""
     header = {"size": image.size, "digest": digest.hex(), "picture": fingerprint(small).hex()}
     return header, image.tobytes()
+
+
+def _bytes_of(path: str, start: int, size: int) -> bytes:
+    if size > _MOST_BYTES_INSIDE:
+        raise ImageError("it is over 500 MB, too large to read from a shard")
+    try:
+        with open(path, "rb") as file:
+            file.seek(start)
+            return file.read(size)
+    except OSError as error:
+        raise ImageError(str(error.strerror).lower()) from error
 
 
 if __name__ == "__main__":

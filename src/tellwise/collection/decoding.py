@@ -8,6 +8,7 @@ import threading
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -30,8 +31,16 @@ class Decoded:
     picture: bytes
 
 
+class Member(NamedTuple):
+    """An image that is some of an archive's bytes."""
+
+    archive: str
+    start: int
+    size: int
+
+
 def decode_ahead(
-    folder: Path, paths: Sequence[str], *, whole: bool = False
+    folder: Path, paths: Sequence[str | Member], *, whole: bool = False
 ) -> Generator[Decoded | ImageError, None, None]:
     """In order; an error holds the cause alone. Close the generator to end the processes.
 
@@ -43,8 +52,10 @@ def decode_ahead(
 
     def fill(worker: _Worker) -> None:
         while (index := shelf.next_to_fill()) is not None:
+            path = paths[index]
+            file, span = (path.archive, path[1:]) if isinstance(path, Member) else (path, ())
             try:
-                shelf.put(index, worker.decode(folder / paths[index], whole))
+                shelf.put(index, worker.decode(folder / file, whole, *span))
             except Exception as error:  # Raised where the photo is taken.
                 shelf.put(index, error)
         worker.close()
@@ -109,14 +120,15 @@ class _Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._killed = False
 
-    def decode(self, path: Path, whole: bool) -> Decoded:
+    def decode(self, path: Path, whole: bool, *span: int) -> Decoded:
+        question = json.dumps([str(path), whole, _SECONDS_A_PHOTO, *span])
         process = self._running()
         assert process.stdin and process.stdout
         timer = threading.Timer(_SECONDS_A_PHOTO, self.kill)
         timer.daemon = True
         timer.start()
         try:
-            process.stdin.write(f"{json.dumps([str(path), whole, _SECONDS_A_PHOTO])}\n".encode())
+            process.stdin.write(f"{question}\n".encode())
             process.stdin.flush()
             header = json.loads(process.stdout.readline())
             if "error" in header:

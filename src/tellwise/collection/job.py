@@ -2,11 +2,12 @@
 
 import json
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, Unpack
 
 from PIL import Image
 
@@ -14,8 +15,16 @@ from tellwise import __version__
 from tellwise.boxes import Box, parse_boxes
 from tellwise.collection.outputs import Outputs
 from tellwise.collection.store import Collection
-from tellwise.errors import ImageError, RequestError
-from tellwise.request import DENSE_WORDS, FEWEST_WORDS, MOST_WORDS, Request, Style, candidate_count
+from tellwise.errors import ImageError, RequestError, UnmetLimitWarning
+from tellwise.request import (
+    DENSE_WORDS,
+    FEWEST_WORDS,
+    MOST_WORDS,
+    Choices,
+    Request,
+    Style,
+    candidate_count,
+)
 from tellwise.results import Caption, Description
 
 _CANDIDATES_FOR_A_TASTE = 8
@@ -25,10 +34,10 @@ class Model(Protocol):
     """What a batch needs of a Captioner."""
 
     def stream(
-        self, images: Iterable[Image.Image], /, **choices: Any
+        self, images: Iterable[Image.Image], /, **choices: Unpack[Choices]
     ) -> Iterator[Caption | ImageError]: ...
 
-    def describe(self, image: Image.Image, /, **style: Any) -> Description: ...
+    def describe(self, image: Image.Image, /, **style: Unpack[Style]) -> Description: ...
 
 
 @dataclass(frozen=True)
@@ -65,11 +74,20 @@ class Job:
     def boxes(self) -> tuple[Box, ...]:
         return parse_boxes(self.choices.get("focus")) + parse_boxes(self.choices.get("ignore"))
 
+    @property
+    def model_path(self) -> str | None:
+        """The same from any working folder."""
+        return self.model if self.model in (None, "base") else os.path.realpath(self.model or "")
+
+    @property
+    def needs_full_size(self) -> bool:
+        """Boxes, given or found, are in pixels of the photo at its full size."""
+        return self.dense or bool(self.boxes)
+
     @cached_property
     def settings(self) -> dict[str, Any]:
         """Who writes the captions, as it is stored."""
-        named = self.model if self.model in (None, "base") else os.path.realpath(self.model or "")
-        settings: dict[str, Any] = {"tellwise": __version__, "model": named or "default"}
+        settings: dict[str, Any] = {"tellwise": __version__, "model": self.model_path or "default"}
         lengths = DENSE_WORDS if self.dense else (FEWEST_WORDS, MOST_WORDS)
         settings |= asdict(Request.of(lengths, **self._style)) | self._extras
         settings |= {"rank": "taste"} if self.feedback else {}
@@ -80,7 +98,7 @@ class Job:
         self, model: Model, images: Iterable[Image.Image]
     ) -> Iterator[Caption | ImageError]:
         if self.dense:
-            return (model.describe(image, **self._style) for image in images)
+            return (self._described(model, image) for image in images)
         choices = {**self._style, **self._extras}
         if self.feedback:
             from tellwise.ranking.feedback import Feedback
@@ -89,6 +107,13 @@ class Job:
             choices["rank"] = Taste(map(Feedback.from_json, self.feedback))
             choices.setdefault("candidates", _CANDIDATES_FOR_A_TASTE)
         return model.stream(images, **choices)
+
+    def _described(self, model: Model, image: Image.Image) -> Description | ImageError:
+        try:
+            with warnings.catch_warnings(action="ignore", category=UnmetLimitWarning):
+                return model.describe(image, **self._style)
+        except ImageError as error:
+            return error
 
     @property
     def _style(self) -> dict[str, Any]:

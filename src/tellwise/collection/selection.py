@@ -23,7 +23,13 @@ class Selection:
     a hidden name's dot, a folder's name, or a file's extension.
     """
 
-    def __init__(self, include: Iterable[str] = (), exclude: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        include: Iterable[str] = (),
+        exclude: Iterable[str] = (),
+        suffixes: frozenset[str] = IMAGE_SUFFIXES,
+    ) -> None:
+        self._suffixes = suffixes
         self._include, self._exclude = _patterns(include), _patterns(exclude)
         self._named = {part for pattern in self._include for part in pattern.split("/")}
 
@@ -40,10 +46,10 @@ class Selection:
         path = path.lower()
         suffix = posixpath.splitext(path)[1]
         if not self._include:
-            wanted = suffix in IMAGE_SUFFIXES
+            wanted = suffix in self._suffixes
         else:
             wanted = any(
-                suffix in IMAGE_SUFFIXES or (suffix and pattern.endswith(suffix))
+                suffix in self._suffixes or (suffix and pattern.endswith(suffix))
                 for pattern in _matching(path, self._include)
             )
         return (

@@ -1,0 +1,1 @@
+"""A batch on Ray: actors caption pieces of the input, and one process writes each as a part."""
