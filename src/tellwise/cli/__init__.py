@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from tellwise import __version__
-from tellwise.cli import alt, captions, collection, evaluate, evidence, score, train
+from tellwise.cli import alt, captions, collection, evaluate, evidence, score, studio, train
 from tellwise.cli.output import WRONG_CALL, complain
 from tellwise.errors import RequestError, TellwiseError
 
@@ -26,6 +26,7 @@ for command in (
 app.command()(alt.alt)
 for command in (collection.batch, collection.export, collection.status, collection.restore):
     app.command()(command)
+app.command()(studio.studio)
 app.add_typer(train.app, name="train")
 
 

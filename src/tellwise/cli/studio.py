@@ -30,7 +30,7 @@ def studio(
 ) -> None:
     """Review, steer and teach in the browser. The page's HTTP API is yours to call too."""
     import webbrowser
-    from contextlib import closing
+    from contextlib import closing, suppress
     from threading import Thread
 
     from tellwise.captioner import Captioner
@@ -48,7 +48,7 @@ def studio(
         token = token_for(listener.getsockname()[0], os.environ.get("TELLWISE_TOKEN"))
         writer = Job(model=model, lexicon=lexicon)
         workspace = Workspace(collection, captioner, writer, ratings, is_inbox=folder is None)
-        with closing(workspace):
+        with closing(workspace), suppress(KeyboardInterrupt):
             address = address_of(listener, token)
             complain(f"Photos: {collection.folder}")
             complain(f"The studio is at {address} until you press Ctrl-C.")

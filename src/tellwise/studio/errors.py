@@ -26,8 +26,13 @@ class OutsideError(TellwiseError):
     """A photo's path leads out of the collection's folder."""
 
 
+class OtherCollectionError(TellwiseError):
+    """A request was meant for a collection that this studio does not show."""
+
+
 _KINDS: tuple[tuple[type[Exception], int, str], ...] = (
     (StaleEditError, 409, "stale"),
+    (OtherCollectionError, 409, "other_collection"),
     (UnknownPhotoError, 404, "not_found"),
     (OutsideError, 403, "forbidden"),
     (BusyError, 429, "busy"),
@@ -65,6 +70,8 @@ def answer_to(request: Request, error: Exception) -> JSONResponse:
 
 def message_of(error: Exception) -> str:
     if isinstance(error, RequestValidationError):
+        if isinstance(error.body, bytes):
+            return "the body must be JSON, sent with Content-Type: application/json"
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"][1:])) if first["type"] != "json_invalid" else ""
         return f"{where or 'the body'}: {first['msg'].removeprefix('Value error, ')}"

@@ -57,6 +57,7 @@ class Progress(BaseModel):
 class Status(BaseModel):
     tellwise: str = Field(description="The program's version.")
     folder: str
+    collection: str = Field(description="Send it as Tellwise-Collection to be sure of the ids.")
     inbox: bool = Field(description="Whether the folder is the studio's own, for dropped photos.")
     mark: str = Field(description="Differs after any change to the collection.")
     counts: dict[View, int]

@@ -3,15 +3,17 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeVar
 
+from tellwise.engine.interruption import Interrupted, interrupted_when
 from tellwise.studio.errors import BusyError
 
 MOST_WAITING = 64
-# A call cannot be interrupted, so the background leaves a gap for the next move of a dial.
-_SECONDS_OF_QUIET = 3.0
+# The encoder cannot be interrupted, so the background leaves a gap for a person's next move.
+_SECONDS_OF_QUIET = 2.0
 _SECONDS_TO_FINISH = 10.0
 
 _Result = TypeVar("_Result")
@@ -31,10 +33,14 @@ class _Task(NamedTuple):
 
 
 class Worker:
-    """Runs tasks by priority, then in order of arrival. A cancelled one never starts."""
+    """Runs tasks by priority, then in order of arrival.
+
+    At the engine's checkpoints a running task ends if it was cancelled, and gives way to a more
+    urgent one, to start again afterwards.
+    """
 
     def __init__(self) -> None:
-        self._waiting: list[_Task] = []
+        self._tasks: list[_Task] = []
         self._changed = threading.Condition()
         self._quiet_until = 0.0
         self._closed = False
@@ -43,8 +49,9 @@ class Worker:
 
     @property
     def waiting(self) -> int:
+        """With the one that is running."""
         with self._changed:
-            return sum(not task.future.cancelled() for task in self._waiting)
+            return sum(not task.future.done() for task in self._tasks)
 
     def submit(self, priority: Priority, work: Callable[[], _Result]) -> Future[_Result]:
         future: Future[_Result] = Future()
@@ -53,37 +60,47 @@ class Worker:
                 raise BusyError(f"{MOST_WAITING} calls are waiting for the model; try again soon")
             if self._closed:
                 future.cancel()
-            self._waiting.append(_Task(priority, work, future))
+            self._tasks.append(_Task(priority, work, future))
             self._changed.notify()
         return future
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
-            for task in self._waiting:
+            for task in self._tasks:
                 task.future.cancel()
             self._changed.notify()
         self._thread.join(_SECONDS_TO_FINISH)
 
     def _run(self) -> None:
         while task := self._next():
-            if not task.future.set_running_or_notify_cancel():
-                continue
-            try:
-                task.future.set_result(task.work())
-            except Exception as error:  # Raised where the result is taken.
-                task.future.set_exception(error)
+            self._attempt(task)
             if task.priority is not Priority.BACKGROUND:
                 self._quiet_until = time.monotonic() + _SECONDS_OF_QUIET
+
+    def _attempt(self, task: _Task) -> None:
+        """The future stays pending meanwhile, since a running one could not be cancelled."""
+        with suppress(InvalidStateError):
+            try:
+                with interrupted_when(lambda: self._most_urgent() is not task):
+                    result = task.work()
+            except Interrupted:
+                return
+            except Exception as error:  # Raised where the result is taken.
+                task.future.set_exception(error)
+            else:
+                task.future.set_result(result)
+
+    def _most_urgent(self) -> _Task | None:
+        with self._changed:
+            self._tasks = [task for task in self._tasks if not task.future.done()]
+            return min(self._tasks, key=lambda task: task.priority, default=None)
 
     def _next(self) -> _Task | None:
         with self._changed:
             while not self._closed:
-                self._waiting = [task for task in self._waiting if not task.future.cancelled()]
-                task = min(self._waiting, key=lambda each: each.priority, default=None)
-                pause = self._quiet_until - time.monotonic()
+                task, pause = self._most_urgent(), self._quiet_until - time.monotonic()
                 if task and (task.priority is not Priority.BACKGROUND or pause <= 0):
-                    self._waiting.remove(task)
                     return task
                 self._changed.wait(pause if task else None)
             return None

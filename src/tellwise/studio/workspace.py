@@ -1,15 +1,18 @@
 """Everything that one running studio holds."""
 
+import hashlib
+import os
 import uuid
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from tellwise.collection.doubt import doubt_of
 from tellwise.collection.job import Job
 from tellwise.collection.review import change_mark
 from tellwise.collection.store import Collection, View
 from tellwise.language.scoring import LexiconSource, open_lexicon
-from tellwise.results import Caption
+from tellwise.results import Caption, Explanation
 from tellwise.studio.background import Background
 from tellwise.studio.desk import Desk
 from tellwise.studio.folder import Folder
@@ -34,6 +37,7 @@ class Workspace:
         is_inbox: bool = False,
     ) -> None:
         self.collection, self.is_inbox = collection, is_inbox
+        self.key = hashlib.sha256(os.fsencode(collection.db.file)).hexdigest()[:16]
         self.lexicon = open_lexicon(lexicon)
         self.folder, self.teacher = Folder(collection), Teacher(collection)
         self.desk = Desk(captioner)
@@ -59,12 +63,21 @@ class Workspace:
 
     def stored_candidates(self, photo: int, job: Job, count: int) -> Caption | None:
         """Those that were written for the same request, if there are enough."""
+        self.folder.file_of(photo)
         known = self.collection.get(photo)
         if known.changed or _pool_of(known.settings or {}) != _pool_of(job.settings):
             return None
         if not (result := self.teacher.stored(photo)) or len(result.candidates) < count:
             return None
         return replace(result, candidates=result.candidates[:count])
+
+    def note_doubt(self, photo: int, explained: Explanation) -> None:
+        """If that is the photo's draft, an unsupported phrase moves it up the order of review."""
+        self.collection.db.rows(
+            "UPDATE photos SET doubt = ?1"
+            " WHERE id = ?2 AND caption = ?3 AND writer IS NOT NULL AND doubt < ?1",
+            *(doubt_of(replace(explained, met=True)), photo, explained.caption),
+        )
 
 
 def _pool_of(settings: dict[str, Any]) -> dict[str, Any]:

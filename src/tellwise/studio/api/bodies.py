@@ -124,3 +124,5 @@ class Export(Body):
     formats: list[str] = Field(min_length=1, examples=[["txt", "csv"]])
     overwrite: bool = False
     xmp_place: str | None = None
+    xmp_description: bool = False
+    xmp_keywords: bool = False

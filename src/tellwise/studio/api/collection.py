@@ -30,6 +30,7 @@ def status(here: Here) -> Status:
     return Status(
         tellwise=__version__,
         folder=storable(str(here.collection.folder)),
+        collection=here.key,
         inbox=here.is_inbox,
         mark=mark,
         counts=counts,
@@ -78,7 +79,7 @@ def undo_replacement(replacement: str, here: Here) -> Replaced:
 @router.post("/export")
 def export(body: Export, here: Here) -> Exported:
     """Write files into the folder, as `tellwise export` does."""
-    outputs = Outputs(format_names(body.formats), body.overwrite, xmp_place=body.xmp_place)
+    outputs = Outputs(format_names(body.formats), **body.model_dump(exclude={"formats"}))
     here.folder.scanned.wait()
     report = export_files(here.collection, outputs)
     failed, kept = (

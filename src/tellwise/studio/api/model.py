@@ -1,4 +1,4 @@
-"""The routes that run a model. None of them changes the collection."""
+"""The routes that run a model. None of them changes a text."""
 
 import asyncio
 from collections.abc import Callable
@@ -60,9 +60,12 @@ async def describe(body: DescribeBody, request: Request, here: Here) -> Descript
 async def explain(body: ExplainBody, request: Request, here: Here) -> Explanation:
     """Where each noun phrase of a caption is, and whether it is in the image at all."""
     asked = {"caption": body.caption, "method": body.method, **body.choices()}
-    return await _answer(
+    explained = await _answer(
         request, body, Priority.EXPLANATION, lambda seen: here.desk.captioner.explain(seen, **asked)
     )
+    if body.photo is not None:
+        await run_in_threadpool(here.note_doubt, body.photo, explained)
+    return explained
 
 
 @router.post("/score")

@@ -1,22 +1,16 @@
 """The routes for single photos and their texts."""
 
-import os
-import threading
-from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Query, Request
 from starlette.concurrency import run_in_threadpool
 
-from tellwise.boxes import Size
 from tellwise.collection import edits
-from tellwise.collection.photo import Photo, file_digest
+from tellwise.collection.photo import Photo
 from tellwise.collection.review import ids_by_path, ids_to_review
 from tellwise.collection.store import Order, UnknownPhotoError, View
 from tellwise.errors import RequestError
-from tellwise.studio import pictures
 from tellwise.studio.api import Here
 from tellwise.studio.api.bodies import Draft, Edit, Revision
 from tellwise.studio.records import Listing, PhotoRecord
@@ -24,14 +18,7 @@ from tellwise.studio.workspace import Workspace
 
 router = APIRouter(tags=["photos"])
 
-# A large photo takes hundreds of megabytes to decode.
-_decoders = threading.Semaphore(min(os.cpu_count() or 1, 4))
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
-_JPEG: dict[str, Any] = {
-    "response_class": Response,
-    "responses": {200: {"content": {"image/jpeg": _BINARY}}},
-}
-_Version = Annotated[str, Query(description="The photo's version, to let a browser keep it.")]
 
 
 @router.get("/listing")
@@ -84,42 +71,13 @@ def keep_draft(photo: int, body: Draft, here: Here) -> PhotoRecord:
         raise edits.StaleEditError(known)
     if known.protected:
         raise RequestError(f"a person wrote or approved the text of {known.path}; edit it instead")
-    # Without a digest, the text could not follow the photo to another name.
-    digest = known.digest or file_digest(here.folder.file_of(photo))
-    with collection.db.transaction():
-        collection.db.rows("UPDATE photos SET digest = ? WHERE id = ?", digest, photo)
-        return _record(here, edits.save_result(collection, known, body.result, settings))
+    return _record(here, edits.save_result(collection, known, body.result, settings))
 
 
 @router.post("/photos/{photo}/undo")
 def undo(photo: int, body: Revision, here: Here) -> PhotoRecord:
     """Go back one change."""
     return _record(here, edits.undo(here.collection, here.collection.get(photo).id, body.revision))
-
-
-@router.get("/photos/{photo}/size")
-def size(photo: int, here: Here) -> Size:
-    """The upright image's width and height, which boxes refer to."""
-    with _decoders:
-        return pictures.full_size(here.folder.file_of(photo))
-
-
-@router.get("/photos/{photo}/thumbnail", **_JPEG)
-def thumbnail(photo: int, here: Here, version: _Version = "") -> Response:
-    return _picture(pictures.thumbnail, here.folder.file_of(photo), version)
-
-
-@router.get("/photos/{photo}/preview", **_JPEG)
-def preview(photo: int, here: Here, version: _Version = "") -> Response:
-    """Upright, and at most 2,048 pixels a side."""
-    return _picture(pictures.preview, here.folder.file_of(photo), version)
-
-
-def _picture(make: Callable[[Path], bytes], file: Path, version: str) -> Response:
-    lasts = version == pictures.version_of(file)
-    headers = {"Cache-Control": "private, max-age=604800, immutable"} if lasts else None
-    with _decoders:
-        return Response(make(file), headers=headers, media_type="image/jpeg")
 
 
 def _record(here: Workspace, photo: Photo) -> PhotoRecord:

@@ -1,0 +1,95 @@
+// The dense description, with the regions that it comes from.
+
+import { onlyTheLatest, pause } from "./api.js";
+import { focusOn } from "./boxes.js";
+import { $, el, failure, fill, skeleton } from "./dom.js";
+import { ask, placeOf } from "./model.js";
+import { save } from "./outbox.js";
+import { HUES, lighting } from "./stage.js";
+import { set, state, watch } from "./state.js";
+import { announce, toast } from "./toasts.js";
+import { take } from "./verdicts.js";
+
+const SKIMMING = 200;
+
+const nextDescription = onlyTheLatest();
+let described;
+
+async function describe() {
+  const [signal, { photo, tab, style }] = [nextDescription(), state];
+  set({ regions: [] });
+  if (!photo || tab !== "description") return;
+  fill($("described"), skeleton(4, "Finding regions and describing them…"));
+  try {
+    await pause(SKIMMING, signal);
+    show(await ask("describe", photo, wordingOf(style), signal));
+  } catch (error) {
+    if (!signal.aborted) fill($("described"), failure(error.message, describe));
+  }
+}
+
+/** A description has a length of its own. */
+function wordingOf({ words, max_chars, ...others }) {
+  return others;
+}
+
+function show({ caption, size, regions, relations, groundings }) {
+  const places = regions.map((region, n) => {
+    const mask = groundings.find((each) => each.region === n)?.mask;
+    return { ...placeOf({ ...region, mask }, size), label: region.phrase, number: n + 1, hue: n % HUES };
+  });
+  const rows = places.map((place, n) => {
+    const own = relations.filter((each) => each.subject === n);
+    const said = own.map(({ predicate, object }) => `${predicate} ${regions[object].label} (${object + 1})`);
+    const attributes = { class: "choice", "data-hue": place.hue, title: "Focus on it", ...lighting(place) };
+    const button = el(
+      "button",
+      { ...attributes, onclick: () => focusOn(place.box) },
+      el("span", { class: "number" }, `${place.number}`),
+      el("span", {}, place.label),
+      said.length && el("small", {}, said.join(" · ")),
+    );
+    return el("li", {}, button);
+  });
+  const uses = [
+    el("button", { onclick: () => take(caption) }, "Use as caption"),
+    el("button", { onclick: () => keepBeside(caption) }, "Keep as long description"),
+  ];
+  fill(
+    $("described"),
+    el("p", { class: "sentence dense" }, ...linked(caption, groundings, places)),
+    el("div", { class: "uses" }, ...uses),
+    rows.length && el("ol", { class: "choices", "aria-label": "Regions" }, ...rows),
+  );
+  set({ regions: places });
+}
+
+function linked(caption, groundings, places) {
+  const letters = [...caption];
+  const parts = [];
+  let done = 0;
+  for (const { span, region, supported } of groundings) {
+    const place = places[region];
+    if (span[0] < done || (supported && !place)) continue;
+    const attributes = supported
+      ? { "data-hue": place.hue, ...lighting(place) }
+      : { "data-hue": "doubt", title: "Not found in the photo" };
+    parts.push(letters.slice(done, span[0]).join(""), el("mark", attributes, letters.slice(...span).join("")));
+    done = span[1];
+  }
+  return [...parts, letters.slice(done).join("")];
+}
+
+function keepBeside(description) {
+  if (state.photo.caption === null) return toast("a long description needs a caption beside it");
+  save(state.open, { description });
+  $("long").scrollIntoView({ block: "nearest" });
+  announce("Kept as the long description");
+}
+
+watch(["photo", "tab", "style"], ({ photo, tab, style }) => {
+  const wanted = JSON.stringify([photo?.version, tab, wordingOf(style)]);
+  if (wanted === described) return;
+  described = wanted;
+  describe();
+});

@@ -1,0 +1,65 @@
+// The open photo at every length and level. Its captions also answer the dials from then on.
+
+import { onlyTheLatest, pictureAddress } from "./api.js";
+import { LEVELS } from "./dials.js";
+import { $, el, failure, fill } from "./dom.js";
+import { ask, learn } from "./model.js";
+import { set, state } from "./state.js";
+
+const BANDS = ["7-9", "10-14", "15-19", "20-24"];
+
+const dialog = $("grid-dialog");
+const nextGrid = onlyTheLatest();
+
+export async function openGrid() {
+  const [signal, { photo }] = [nextGrid(), state];
+  const { words, imageability, ...shared } = state.style;
+  $("grid-picture").src = pictureAddress(photo, "thumbnail");
+  fill($("grid"), tableOf(() => el("div", { class: "skeleton" }, el("i"))));
+  $("grid").ariaBusy = true;
+  dialog.showModal();
+  try {
+    const { cells } = await ask("grid", photo, shared, signal);
+    const buttons = new Map();
+    for (const { asked_words, asked_level, ...result } of cells) {
+      const style = { ...shared, words: asked_words.join("-"), imageability: asked_level };
+      learn("caption", photo, style, result);
+      const isCurrent = style.words === words && asked_level === imageability;
+      buttons.set(`${style.words} ${asked_level}`, cellOf(result, style, isCurrent));
+    }
+    fill($("grid"), tableOf((band, level) => buttons.get(`${band} ${level}`)));
+  } catch (error) {
+    if (!signal.aborted) fill($("grid"), failure(error.message, openGrid));
+  }
+  if (!signal.aborted) $("grid").ariaBusy = false;
+}
+
+function cellOf({ caption, unmet }, style, isCurrent) {
+  const onclick = () => {
+    dialog.close();
+    set({ style, boxes: [] });
+  };
+  const miss = unmet.length && el("small", { class: "warning" }, unmet.join("; "));
+  return el("button", { class: "cell sentence", "aria-current": isCurrent, onclick }, caption, miss);
+}
+
+function tableOf(content) {
+  const heads = LEVELS.map((name, n) => el("th", { scope: "col" }, el("b", {}, `${n + 1}`), ` ${name}`));
+  const rows = BANDS.map((band) => {
+    const cells = LEVELS.map((_, n) => el("td", {}, content(band, n + 1)));
+    return el("tr", {}, el("th", { scope: "row" }, band.replace("-", "\u2013")), ...cells);
+  });
+  const head = el("tr", {}, el("th", { scope: "col" }, "Words"), ...heads);
+  return el("table", {}, el("thead", {}, head), el("tbody", {}, ...rows));
+}
+
+$("grid").onkeydown = (event) => {
+  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -LEVELS.length, ArrowDown: LEVELS.length }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const cells = [...dialog.querySelectorAll(".cell")];
+  const place = cells.indexOf(document.activeElement);
+  cells[place < 0 ? 0 : place + step]?.focus();
+};
+dialog.addEventListener("close", () => dialog.open || nextGrid());
+$("open-grid").onclick = openGrid;

@@ -1,0 +1,43 @@
+// How captions should read: the options beyond the dials, and the presets.
+
+import { $, el, say } from "./dom.js";
+import { set, state, watch } from "./state.js";
+import { recall, remember } from "./stored.js";
+
+const form = $("style");
+const fields = [...form.querySelectorAll("input")];
+
+/** An empty value takes its option away. */
+export function restyled(changes) {
+  return Object.fromEntries(Object.entries({ ...state.style, ...changes }).filter(([, it]) => it));
+}
+
+function presetButton([name, { words, ...others }]) {
+  const style = words ? { ...others, words: words.join("-") } : others;
+  const label = name[0].toUpperCase() + name.slice(1).replace("-", " ");
+  return el("button", { type: "button", onclick: () => set({ style: { ...style } }) }, label);
+}
+
+set({ style: recall("style", {}) });
+
+watch(["style"], ({ style }) => {
+  remember("style", style);
+  for (const field of fields) {
+    if (field.type === "checkbox") field.checked = Boolean(style[field.name]);
+    else field.value = style[field.name] ?? "";
+  }
+  const chosen = fields.filter(({ name }) => name !== "words" && style[name]).length;
+  $("more-count").hidden = !chosen;
+  say($("more-count"), `${chosen} set`);
+});
+
+watch(["status"], ({ status }) => {
+  if (!status || $("presets").firstChild) return;
+  $("presets").append(...Object.entries({ ...status.presets, none: {} }).map(presetButton));
+});
+
+form.onsubmit = (event) => event.preventDefault();
+form.onchange = ({ target }) => {
+  const value = { checkbox: target.checked, number: target.valueAsNumber }[target.type];
+  set({ style: restyled({ [target.name]: value ?? target.value.trim() }) });
+};
