@@ -5,6 +5,8 @@ default adapter does not train on it.
 """
 
 import re
+from collections.abc import Iterator
+from functools import cache
 
 from tellwise.language import wordnet
 from tellwise.language.grammar import capitalised, indefinite_article
@@ -17,29 +19,36 @@ _TRAILING_ARTICLE = re.compile(r"\b(an?) $", re.IGNORECASE)
 
 def augment(caption: str) -> list[str]:
     """More abstract wordings of a caption, noun by noun, nearest hypernym first."""
+    return list(dict.fromkeys(text for text, _ in variants(caption)))
+
+
+def variants(caption: str) -> Iterator[tuple[str, tuple[Word, ...]]]:
+    """Each wording with its words, which keep the caption's tags and places.
+
+    Tagging each anew would take a hundred times as long.
+    """
     words = tag(caption)
-    variants = []
-    for before, word in zip((None, *words), words, strict=False):
-        if word.part is not Part.NOUN:
+    for last, noun in enumerate(words):
+        if noun.part is not Part.NOUN:
             continue
-        start, lemma = word.start, word.lemma
-        if (
-            before
-            and before.part is not Part.FUNCTION
-            and wordnet.is_noun(f"{before.lower} {lemma}")
-        ):
-            start, lemma = before.start, f"{before.lower} {lemma}"  # a hot dog is no canine
+        first, lemma, before = last, noun.lemma, words[last - 1]
+        if last and before.part is not Part.FUNCTION and wordnet.is_noun(f"{before.lower} {lemma}"):
+            first, lemma = last - 1, f"{before.lower} {lemma}"  # a hot dog is no canine
+        start = words[first].start
         for hypernym in wordnet.hypernyms(lemma)[:-_LAYERS_TOO_ABSTRACT][:_MOST_HYPERNYMS]:
-            variants.append(_replace(caption, start, word, hypernym))
-    return list(dict.fromkeys(variants))
+            name = _plural(hypernym) if noun.tag == "NN2" else hypernym
+            opening = _TRAILING_ARTICLE.sub(f"{indefinite_article(name)} ", caption[:start])
+            text = opening + name + caption[noun.end :]
+            put = (Word(part, start, part, Part.NOUN, noun.tag) for part in hypernym.split())
+            yield (
+                capitalised(text) if caption[0].isupper() else text,
+                (*words[:first], *put, *words[last + 1 :]),
+            )
 
 
-def _replace(caption: str, start: int, noun: Word, hypernym: str) -> str:
-    if noun.tag == "NN2":
-        from lemminflect import getInflection
+@cache
+def _plural(name: str) -> str:
+    from lemminflect import getInflection
 
-        *modifiers, head = hypernym.split()
-        hypernym = " ".join([*modifiers, getInflection(head, "NNS")[0]])
-    opening = _TRAILING_ARTICLE.sub(f"{indefinite_article(hypernym)} ", caption[:start])
-    text = opening + hypernym + caption[noun.end :]
-    return capitalised(text) if caption[0].isupper() else text
+    *modifiers, head = name.split()
+    return " ".join([*modifiers, getInflection(head, "NNS")[0]])

@@ -1,7 +1,8 @@
 """Eq. 1 of "Imageability- and Length-Controllable Image Captioning" (Kastner et al., 2021).
 
-The paper climbs a full constituency parse. This is a shallow one, two levels deep: words form
-noun and verb phrases, and the phrases form the sentence.
+The paper climbs a full constituency parse. Here words form noun and verb phrases, and each phrase
+is modified by all that follows it, as in a tree that branches to the right. Were the phrases
+sisters, each would nearly double the product, and any sentence of ten words would score about 1.
 """
 
 import math
@@ -23,27 +24,32 @@ def paper_level(score: float) -> int:
 
 
 def paper_score(text: str, lexicon: Lexicon) -> Score:
-    phrases = shallow_parse(text)
-    ratings = {word: lexicon.rate(word.lower, word.lemma) for words in phrases for word in words}
-    heads = [_head(words) for words in phrases]
-    values = [
-        combine(ratings[head].value, [ratings[word].value for word in words if word != head])
-        for head, words in zip(heads, phrases, strict=True)
-    ]
-    # A sentence's children are phrases, not nouns, so its first is the most significant.
-    total = round(1 - math.exp(-combine(values[0], values[1:])), 4) if values else 0.0
-    parts = tuple(
-        WordScore(word.text, "head" if word in heads else "modifier", rating.value, rating.source)
-        for word, rating in ratings.items()
-    )
-    return Score(text, count_words(text), total, paper_level(total), "paper", parts)
+    words = tag(text)
+    parts = []
+    for phrase in _phrases(words):
+        for word in phrase:
+            rating = lexicon.rate(word.lower, word.lemma)
+            role = "head" if word is _head(phrase) else "modifier"
+            parts.append(WordScore(word.text, role, rating.value, rating.source))
+    total = sentence_value(words, lexicon)
+    return Score(text, count_words(text), total, paper_level(total), "paper", tuple(parts))
 
 
-def shallow_parse(text: str) -> list[list[Word]]:
+def sentence_value(words: Sequence[Word], lexicon: Lexicon) -> float:
+    """From the last phrase up to the root, then normalised."""
+    value = 0.0
+    for phrase in reversed(_phrases(words)):
+        head = _head(phrase)
+        modifiers = [lexicon.rate(it.lower, it.lemma).value for it in phrase if it is not head]
+        value = combine(lexicon.rate(head.lower, head.lemma).value, [*modifiers, value])
+    return round(1 - math.exp(-value), 4)
+
+
+def _phrases(words: Sequence[Word]) -> list[list[Word]]:
     """The content words, grouped into noun phrases and verb phrases."""
     phrases: list[list[Word]] = []
     open_kind = None
-    for word in tag(text):
+    for word in words:
         kind = None if word.part is Part.FUNCTION else word.part in (Part.NOUN, Part.ADJECTIVE)
         if kind is not None:
             if kind != open_kind:
