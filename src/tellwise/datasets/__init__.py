@@ -2,7 +2,7 @@
 
 from tellwise.datasets.captions import read_captions
 from tellwise.datasets.coco import read_boxes, read_instances, read_results
-from tellwise.datasets.genome import read_regions
+from tellwise.datasets.genome import read_attributes, read_regions
 from tellwise.datasets.records import LabelledRegion, Photo, Reference, RegionPhoto
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Photo",
     "Reference",
     "RegionPhoto",
+    "read_attributes",
     "read_boxes",
     "read_captions",
     "read_instances",

@@ -9,6 +9,7 @@ from pathlib import Path
 from tellwise.datasets.coco import coco_entries
 from tellwise.datasets.fields import parse_json, section
 from tellwise.datasets.flickr import flickr_entries
+from tellwise.datasets.iapr import iapr_entries
 from tellwise.datasets.karpathy import is_karpathy, karpathy_entries
 from tellwise.datasets.problems import Problems, summarise
 from tellwise.datasets.records import Entry, Photo, Reference
@@ -35,9 +36,9 @@ def read_captions(
 ) -> list[Photo]:
     """The captioned photos of a dataset, in file order.
 
-    `captions` is a caption file, or a folder with a metadata file or sidecars. Each of `captions`
-    and `images` defaults to the other's folder. `default_split` stands in for `split` only where
-    the file has several splits. Without `need_files`, the photos need not exist.
+    `captions` is a caption file, or a folder with a metadata file, sidecars or IAPR's annotations.
+    Each of `captions` and `images` defaults to the other's folder. `default_split` stands in for
+    `split` only where the file has several splits. Without `need_files`, the photos need not exist.
     """
     source = captions or images
     if source is None:
@@ -49,7 +50,7 @@ def read_captions(
     images = images or (source if source.is_dir() else source.parent)
     problems = Problems(source)
     if source.is_dir():
-        entries = sidecar_entries(source, images, problems)
+        entries = iapr_entries(source, problems) or sidecar_entries(source, images, problems)
     else:
         entries = _file_entries(source, problems)
     if entries:
