@@ -13,11 +13,12 @@ from PIL import Image
 from tellwise.boxes import Box, Size, in_shares, parse_boxes, written
 from tellwise.dense.describe import describe
 from tellwise.dense.focus import focused_job
-from tellwise.engine.model import PHOTOS_AT_ONCE, UNADAPTED, Job
+from tellwise.engine.model import PHOTOS_AT_ONCE, UNADAPTED
 from tellwise.errors import BoxError, ImageError, RequestError, UnmetLimitWarning
 from tellwise.explain.grounding import checked_caption, checked_method, grounding_of, locate
 from tellwise.images import ImageSource
 from tellwise.language.scoring import LexiconSource, open_lexicon
+from tellwise.papers.catalogue import Ability
 from tellwise.ranking.gather import POOL_SIZE, gather
 from tellwise.ranking.rankers import open_ranker, rank
 from tellwise.request import BANDS, DENSE_WORDS, LEVELS, Choices, Request, Style, candidate_count
@@ -91,8 +92,11 @@ class Captioner:
         focus, ignore = (parse_boxes(style.pop(name, None)) for name in ("focus", "ignore"))
         choose = self._chooser(style.pop("candidates", None), style.pop("rank", None))
         request, waiting = Request.of(**style), _several(images)
+        self._models.check(request)
+        if focus:
+            self._models.require(Ability.FOCUS)
 
-        def prepare(image: _Source) -> tuple[Scene, Job] | ImageError:
+        def prepare(image: _Source) -> tuple[Scene, Any] | ImageError:
             try:
                 scene = self._scene(image)
                 toward, away = _placed(focus, scene, image), _placed(ignore, scene, image)
@@ -100,6 +104,8 @@ class Captioner:
                 return error
             with self._lock:
                 scene = scene.without(away)
+                if not toward:
+                    return scene, scene.job(request)
                 return scene, focused_job(scene, toward, request, self._lexicon)
 
         def results() -> Iterator[Caption | ImageError]:
@@ -123,12 +129,12 @@ class Captioner:
         shared, asked = Request.of(**style), list(product(BANDS, LEVELS))
         if shared.words or shared.level:
             raise RequestError("a grid sets words and imageability itself")
+        self._models.require(Ability.IMAGEABILITY)
         requests = [replace(shared, words=band, level=level) for band, level in asked]
         grids = []
         for scene in map(self._scene, _several(image)):
             with self._lock:
-                jobs = [Job(scene.context, request) for request in requests]
-                captions = self._models.engine.best(jobs, self._lexicon)
+                captions = self._models.writer.best(list(map(scene.job, requests)), self._lexicon)
             _warn_of_unmet(captions)
             cells = (
                 Cell(**vars(caption), asked_words=band, asked_level=level)
@@ -151,13 +157,15 @@ class Captioner:
         which needs PyTorch.
         """
         request, method = Request.of(**style), checked_method(method)
+        self._models.require(Ability.GRAD_CAM if method == "grad-cam" else Ability.EXPLAIN)
+        self._models.check(request)
         if caption is not None:
             text = checked_caption(caption.caption if isinstance(caption, Caption) else caption)
             caption = measure(text, request, self._lexicon).caption
         scene = self._scene(image)
         with self._lock:
             if caption is None:
-                (caption,) = self._models.engine.best([Job(scene.context, request)], self._lexicon)
+                (caption,) = self._models.writer.best([scene.job(request)], self._lexicon)
             located = locate(scene, caption.caption, method)
         _warn_of_unmet([caption])
         groundings = tuple(grounding_of(scene, each, method) for each in located)
@@ -174,6 +182,8 @@ class Captioner:
         request, given = Request.of(DENSE_WORDS, **style), parse_boxes(boxes)
         if self._models.name == UNADAPTED:
             raise RequestError("the base model cannot describe; use the default or a trained one")
+        self._models.require(Ability.DESCRIBE)
+        self._models.check(request)
         scene = self._scene(image)
         with self._lock:
             turn = turn_needed(scene.picture, self._models.matcher) if upright else 0
@@ -196,9 +206,9 @@ class Captioner:
 
     def _chooser(
         self, candidates: int | None, ranked_by: Any
-    ) -> Callable[[Sequence[tuple[Scene, Job]]], list[Caption]]:
+    ) -> Callable[[Sequence[tuple[Scene, Any]]], list[Caption]]:
         if candidates is None and ranked_by is None:
-            return lambda jobs: self._models.engine.best([job for _, job in jobs], self._lexicon)
+            return lambda jobs: self._models.writer.best([job for _, job in jobs], self._lexicon)
         count = 1 if candidates is None else candidate_count(candidates)
         ranker = open_ranker("learned" if ranked_by is None else ranked_by)
         return lambda jobs: [

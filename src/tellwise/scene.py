@@ -4,7 +4,7 @@ import importlib.util
 import os
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
@@ -14,16 +14,22 @@ from tellwise.boxes import Box, Size
 from tellwise.engine.backend import choose_device
 from tellwise.engine.base import Features
 from tellwise.engine.context import Context
-from tellwise.engine.model import Engine
+from tellwise.engine.model import UNADAPTED, Engine, Job
 from tellwise.errors import ModelError
 from tellwise.images import ImageSource, load_image
+from tellwise.papers import catalogue
+from tellwise.papers.catalogue import Ability
+from tellwise.request import Request
 from tellwise.vision.detection import Detection
 from tellwise.vision.detector import Detector, default_detector
 from tellwise.vision.match import Matcher, default_matcher
 from tellwise.vision.upright import turn_needed
+from tellwise.writer import Writer
 
 if TYPE_CHECKING:
     from tellwise.engine.torch_backend.grad_cam import GradCam
+    from tellwise.papers.model import PaperModel
+    from tellwise.papers.network import Inputs
 
 _SEEN_SIDE = 512  # no model sees more, so a large photo need not be decoded whole
 
@@ -34,8 +40,33 @@ class Models:
         self._device = choose_device(device)
 
     @cached_property
+    def architecture(self) -> str | None:
+        """The published one that `name` holds; None for the default engine, however adapted."""
+        return (
+            catalogue.architecture_in(self.name) if self.name and self.name != UNADAPTED else None
+        )
+
+    @cached_property
     def engine(self) -> Engine:
-        return Engine.open(self.name, self._device)
+        """Beside a published architecture, it only judges whether and where a named thing is."""
+        return Engine.open(None if self.architecture else self.name, self._device)
+
+    @cached_property
+    def paper(self) -> "PaperModel | None":
+        if self.name and self.architecture:
+            return catalogue.open_model(self.name, self._device)
+        return None
+
+    @property
+    def writer(self) -> Writer[Any]:
+        return self.paper or self.engine
+
+    def require(self, ability: Ability) -> None:
+        catalogue.require(self.architecture, ability)
+
+    def check(self, request: Request) -> None:
+        if request.level:
+            self.require(Ability.IMAGEABILITY)
 
     @cached_property
     def detector(self) -> Detector:
@@ -85,6 +116,17 @@ class Scene:
     @cached_property
     def context(self) -> Context:
         return self.models.engine.reader.image(self.features.tokens)
+
+    @cached_property
+    def encoded(self) -> "Inputs":
+        """For the published architecture, where there is one."""
+        assert self.models.paper
+        return self.models.paper.encode(self.picture)
+
+    def job(self, request: Request) -> Any:
+        """For `models.writer`."""
+        paper = self.models.paper
+        return paper.job(self.encoded, request) if paper else Job(self.context, request)
 
     @cached_property
     def detections(self) -> tuple[Detection, ...]:

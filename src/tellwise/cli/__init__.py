@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from tellwise import __version__
-from tellwise.cli import alt, captions, collection, evaluate, evidence, score, studio, train
+from tellwise.cli import alt, captions, collection, evaluate, evidence, score, studio, study, train
 from tellwise.cli.output import WRONG_CALL, complain
 from tellwise.errors import RequestError, TellwiseError
 
@@ -28,6 +28,7 @@ for command in (collection.batch, collection.export, collection.status, collecti
     app.command()(command)
 app.command()(studio.studio)
 app.add_typer(train.app, name="train")
+app.add_typer(study.app, name="study")
 
 
 def _print_version(wanted: bool) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -21,6 +22,7 @@ _EXCLUSIVE = {
     "dial": ("imageability", "candidates"),
     "results": ("model", "candidates", "regions"),
     "dense": ("candidates",),
+    "spice": ("candidates",),
 }
 
 
@@ -54,7 +56,11 @@ def evaluate(
     dense: Annotated[bool, typer.Option("--dense", help="Score `describe`'s sentences.")] = False,
     regions: options.Regions = None,
     region_images: options.RegionImages = None,
+    attributes: options.Attributes = None,
     meteor: Annotated[bool, typer.Option(help="METEOR is slow, and needs Java.")] = True,
+    spice: Annotated[
+        bool, typer.Option("--spice", help="Add SPICE. It asks before its 400 MB download.")
+    ] = False,
     split: options.Split = None,
     limit: options.Limit = None,
     words: options.Words = None,
@@ -75,7 +81,7 @@ def evaluate(
     ] = False,
 ) -> None:
     """Score a model's captions, or a results file, against reference captions."""
-    from tellwise.datasets import read_captions, read_instances, read_regions
+    from tellwise.datasets import read_attributes, read_captions, read_instances, read_regions
     from tellwise.evaluation import report, run
     from tellwise.evaluation.rankers import format_table_two, table_two
     from tellwise.evaluation.regions import region_figures
@@ -92,15 +98,19 @@ def evaluate(
     )
     _check_modes(context, results_wanted=len(conditions))
     require_scorers()
+    if spice:
+        _offer_spice()
     ratings = open_lexicon(options.ratings_of(lexicon, lexicon_scale))
     models, record = Models(model, device), {}
 
     if regions:
-        boxed = read_regions(*options.region_dataset(regions, region_images or images))[:limit]
-        sections = region_figures(models, boxed, ratings, meteor=meteor)
-        record = {name: {"figures": _summary(figures)} for name, figures in sections.items()}
+        file, folder = options.region_dataset(regions, region_images or images)
+        boxed = read_regions(file, folder)[:limit]
+        attributed = read_attributes(attributes, folder) if attributes else []
+        sections = region_figures(models, boxed, ratings, meteor=meteor, attributed=attributed)
+        record = {name: {"figures": summary_of(figures)} for name, figures in sections.items()}
         if not json:
-            _show(sections)
+            show_figures(sections)
         if not captions:
             return print_json(record) if json else None
 
@@ -120,7 +130,7 @@ def evaluate(
             models, photos, request, candidate_count(candidates), ratings, pools
         )
         table = table_two(found, [[it.text for it in photo.captions] for photo in photos], labels)
-        rankers = {"rows": list(map(asdict, table.rows)), "gain": _summary(table.gain)}
+        rankers = {"rows": list(map(asdict, table.rows)), "gain": summary_of(table.gain)}
         return print_json(record | {"rankers": rankers}) if json else print(format_table_two(table))
     if dense and not results:
         written = [
@@ -130,7 +140,7 @@ def evaluate(
         written = run.caption_photos(models, paths, asked, ratings)
 
     sections = {
-        name: report.quality(texts, photos, labels, meteor=meteor)
+        name: report.quality(texts, photos, labels, meteor=meteor, spice=spice)
         | report.control(texts, requests, ratings)
         | (report.repetition(texts) if dense else {})
         for name, texts, requests in zip(conditions, written, asked, strict=True)
@@ -139,7 +149,7 @@ def evaluate(
         sections["dial"] = report.dial(written, ratings)
     texts = dict(zip(conditions, written, strict=True))
     ids = [photo.id for photo in photos]
-    return print_json(record | _as_record(sections, ids, texts)) if json else _show(sections)
+    return print_json(record | _as_record(sections, ids, texts)) if json else show_figures(sections)
 
 
 def _check_modes(context: typer.Context, results_wanted: int) -> None:
@@ -149,11 +159,24 @@ def _check_modes(context: typer.Context, results_wanted: int) -> None:
             raise RequestError(f"--{one} does not go with --{min(clash)}")
     if "pools" in given and "candidates" not in given:
         raise RequestError("--pools needs --candidates")
+    if "attributes" in given and "regions" not in given:
+        raise RequestError("--attributes needs --regions")
     if "results" in given and len(context.params["results"]) != results_wanted:
         raise RequestError("give one --results file, or five with --dial")
 
 
-def _show(sections: dict[str, Figures]) -> None:
+def _offer_spice() -> None:
+    from tellwise.metrics import spice
+
+    if spice.is_installed():
+        return
+    complain(f"{spice.DOWNLOAD}.")
+    if not (sys.stdin.isatty() and typer.confirm("Download it now?", err=True)):
+        raise RequestError("SPICE's parser is not there; agree to its download once, in a terminal")
+    spice.install()
+
+
+def show_figures(sections: dict[str, Figures]) -> None:
     for name, figures in sections.items():
         count = len(next(iter(figures.values())).per_photo)
         scored = f"{count} {'boxes' if name == 'given_boxes' else 'photos'}"
@@ -162,7 +185,7 @@ def _show(sections: dict[str, Figures]) -> None:
             print(f"  {figure:20}{measure.value:7.3f}  [{measure.low:.3f}, {measure.high:.3f}]")
 
 
-def _summary(figures: Figures) -> dict[str, object]:
+def summary_of(figures: Figures) -> dict[str, object]:
     def number(value: float) -> float | None:
         return None if math.isnan(value) else value
 
@@ -177,7 +200,7 @@ def _as_record(
 ) -> dict[str, object]:
     return {
         name: {
-            "figures": _summary(figures),
+            "figures": summary_of(figures),
             "photos": [
                 {"image_id": photo_id}
                 | ({"caption": texts[name][index]} if name in texts else {})

@@ -83,6 +83,10 @@ Regions = Annotated[
 RegionImages = Annotated[
     Path | None, Option(exists=True, file_okay=False, help="Their photos, if not in --images.")
 ]
+Attributes = Annotated[
+    Path | None,
+    Option(exists=True, dir_okay=False, help="Visual Genome's attributes.json, for those photos."),
+]
 Split = Annotated[str | None, Option(metavar="NAME", help="Which split, if the file has several.")]
 Limit = Annotated[int | None, Option(min=1, metavar="PHOTOS", help="Use only the first photos.")]
 

@@ -32,10 +32,11 @@ def quality(
     labels: Sequence[frozenset[str]] | None,
     *,
     meteor: bool = True,
+    spice: bool = False,
 ) -> Figures:
     """Agreement with the references and, given object labels, with what is in the photos."""
     references = [[reference.text for reference in photo.captions] for photo in photos]
-    figures = overlap_scores(captions, references, meteor=meteor)
+    figures = overlap_scores(captions, references, meteor=meteor, spice=spice)
     return figures | (object_scores(captions, references, labels) if labels else {})
 
 

@@ -3,16 +3,17 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from tellwise.datasets import Photo, read_results
 from tellwise.dense.describe import write
 from tellwise.engine.feature_cache import FeatureCache
-from tellwise.engine.model import PHOTOS_AT_ONCE, Job
+from tellwise.engine.model import PHOTOS_AT_ONCE
 from tellwise.errors import DataError
 from tellwise.evaluation.pools import read_pools, write_pool
 from tellwise.language.lexicon import Lexicon
+from tellwise.papers.catalogue import Ability
 from tellwise.progress import tracked
 from tellwise.ranking.gather import gather
 from tellwise.ranking.pool import Pool
@@ -25,6 +26,12 @@ def scenes(
     models: Models, photos: Sequence[Path], title: str, *, patches: bool = False
 ) -> Iterator[Scene]:
     """Each photo with its cached features, under a progress bar."""
+    if paper := models.paper:
+        for photo in tracked(title, photos):
+            scene = Scene(models, photo)
+            scene.encoded = paper.encode(photo)
+            yield scene
+        return
     engine = models.engine
     features = FeatureCache(
         engine.base, engine.device, lambda pixels: engine.encoder(pixels), patches=patches
@@ -41,17 +48,21 @@ def caption_photos(
 ) -> list[list[str]]:
     """Captions laid out as `requests` is: a list for each condition, with an entry a photo."""
     captions: list[list[str]] = [[] for _ in requests]
+    for request in set(chain(*requests)):
+        models.check(request)
     waiting = scenes(models, photos, "Captioning")
-    while contexts := [scene.context for scene in islice(waiting, PHOTOS_AT_ONCE)]:
+    while some := list(islice(waiting, PHOTOS_AT_ONCE)):
         for asked, written in zip(requests, captions, strict=True):
-            jobs = list(map(Job, contexts, asked[len(written) :]))
-            written += map(str, models.engine.best(jobs, lexicon))
+            jobs = list(map(Scene.job, some, asked[len(written) :]))
+            written += map(str, models.writer.best(jobs, lexicon))
     return captions
 
 
 def describe_photos(
     models: Models, photos: Sequence[Path], request: Request, lexicon: Lexicon
 ) -> list[str]:
+    models.require(Ability.DESCRIBE)
+    models.check(request)
     waiting = scenes(models, photos, "Describing", patches=True)
     return [write(scene, (), request, lexicon)[0].caption for scene in waiting]
 
@@ -65,13 +76,14 @@ def gather_pools(
     kept_in: Path | None,
 ) -> list[Pool]:
     """Each photo's candidates. Those in the file `kept_in` are reused, and new ones added to it."""
+    models.check(request)
     pools = read_pools(kept_in) if kept_in and kept_in.exists() else {}
     missing = [photo for photo in photos if photo.id not in pools]
     paths = [photo.path for photo in missing]
     waiting = zip(missing, scenes(models, paths, "Proposing"), strict=True) if missing else iter(())
     with open(kept_in or os.devnull, "a", encoding="utf-8") as file:
         while batch := list(islice(waiting, PHOTOS_AT_ONCE)):
-            jobs = [(scene, Job(scene.context, request)) for _, scene in batch]
+            jobs = [(scene, scene.job(request)) for _, scene in batch]
             made = gather(jobs, size, RANKERS["learned"].needs, lexicon)
             for (photo, _), pool in zip(batch, made, strict=True):
                 pools[photo.id] = pool

@@ -12,6 +12,7 @@ import numpy as np
 from tellwise.errors import DataError, ModelError
 from tellwise.metrics.measure import Array, Measure, corpus_measure, mean_measure, recentred
 from tellwise.metrics.pairing import check_paired
+from tellwise.metrics.spice import spice_measure
 from tellwise.metrics.tokens import ptb_tokens, simple_tokens
 
 logger = logging.getLogger(__name__)
@@ -32,9 +33,13 @@ def require_scorers() -> None:
 
 
 def overlap_scores(
-    captions: Sequence[str], references: Sequence[Sequence[str]], *, meteor: bool = True
+    captions: Sequence[str],
+    references: Sequence[Sequence[str]],
+    *,
+    meteor: bool = True,
+    spice: bool = False,
 ) -> dict[str, Measure]:
-    """Score one caption a photo: "bleu_1" to "bleu_4", "meteor", "rouge_l" and "cider_d".
+    """Score one caption a photo: "bleu_1" to "bleu_4", "meteor", "rouge_l", "cider_d", "spice".
 
     Scores are fractions, not percentages. Without Java, METEOR is left out and the rest may differ
     slightly from the standard figures.
@@ -46,6 +51,8 @@ def overlap_scores(
 
     texts = [*captions, *(text for own in references for text in own)]
     if (tokenized := ptb_tokens(texts)) is None:
+        if spice:
+            raise ModelError("SPICE needs Java, which is missing or does not run")
         logger.warning(
             "Java is missing or does not run: METEOR is left out, and a simpler tokenizer "
             "makes the other scores differ slightly from the standard ones"
@@ -64,6 +71,8 @@ def overlap_scores(
     # CIDEr-D's intervals keep the whole set's document frequencies.
     for name, scorer in (("rouge_l", Rouge()), ("cider_d", Cider())):
         scores[name] = mean_measure(scorer.compute_score(expected, proposed)[1].tolist())
+    if spice:
+        scores["spice"] = spice_measure(expected, proposed)
     return scores
 
 

@@ -1,8 +1,8 @@
 """Asks the models for images' candidates, and for as much evidence as a ranker needs."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
-from tellwise.engine.model import Job
 from tellwise.language.lexicon import Lexicon
 from tellwise.ranking.pool import Entry, Pool
 from tellwise.scene import Scene
@@ -12,14 +12,15 @@ POOL_SIZE = 20
 
 
 def gather(
-    jobs: Sequence[tuple[Scene, Job]], size: int, needs: Collection[str], lexicon: Lexicon
+    jobs: Sequence[tuple[Scene, Any]], size: int, needs: Collection[str], lexicon: Lexicon
 ) -> list[Pool]:
-    engine = jobs[0][0].models.engine
-    found = engine.propose_many([job for _, job in jobs], size, lexicon)
+    """Each job is one for `models.writer`."""
+    writer = jobs[0][0].models.writer
+    found = writer.propose_many([job for _, job in jobs], size, lexicon)
     pools = []
     for (scene, job), proposals in zip(jobs, found, strict=True):
         sentences = [each.sentence for each in proposals]
-        chances = engine.likelihood(job, sentences)
+        chances = writer.likelihood(job, sentences)
         matches = scene.match(sentences).tolist() if "match" in needs else [None] * len(sentences)
         entries = (
             Entry(proposal.checked.caption, float(by_token.sum()), len(by_token), match)

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -24,6 +24,7 @@ from tellwise.engine.torch_backend.decoder import Decoder
 from tellwise.engine.torch_backend.layers import Frozen, FrozenInt8
 from tellwise.engine.torch_backend.runtime import TorchBackend, torch_device
 from tellwise.errors import RequestError
+from tellwise.papers.catalogue import architecture_in
 from tellwise.training import loop
 from tellwise.training.courses import Course, Lesson
 from tellwise.training.recipe import Recipe
@@ -74,6 +75,7 @@ def train_adapter(
     minutes: float | None = None,
     seed: int = 0,
     device: str = "auto",
+    validation: Course | None = None,
 ) -> int:
     """Write an adapter to `out`, resuming the run that is there; return the steps made."""
     checkpoint = _claim(out, course.role)
@@ -87,7 +89,8 @@ def train_adapter(
         base, device, lambda pixels: encoder()(pixels), patches=course.role is Role.REGION
     )
     with accelerator.local_main_process_first():
-        features.fill(course.paths, visible=accelerator.is_main_process)
+        paths = course.paths + (validation.paths if validation else [])
+        features.fill(paths, visible=accelerator.is_main_process)
     encoder.cache_clear()
 
     start = _starting_point(base, course.role, recipe, seed)
@@ -101,6 +104,7 @@ def train_adapter(
         batch=_batches(course, features, recipe, seed),
         export=lambda: decoder.trained_adapter().save(out, base, course.role),
         fingerprint=hashlib.sha256(repr(described).encode()).hexdigest(),
+        validation=lambda: _once_over(validation, features, recipe) if validation else (),
     )
     photos_per_step = recipe.photos_per_step * accelerator.num_processes
     steps = steps or math.ceil(recipe.epochs * len(course.paths) / photos_per_step)
@@ -118,6 +122,8 @@ def _starting_point(base: BaseModel, role: Role, recipe: Recipe, seed: int) -> A
 def _claim(out: Path, role: Role) -> Path:
     """Make the folder, and name the run's checkpoint in it."""
     checkpoint = out / f"{role.removesuffix('adapter')}checkpoint.safetensors"
+    if architecture := architecture_in(out):
+        raise RequestError(f"{out} already holds {architecture}; choose another --out")
     if role.file(out).exists() and not checkpoint.exists():
         raise RequestError(f"{out} already holds an adapter; choose another --out")
     try:
@@ -135,6 +141,12 @@ def _optimiser(decoder: Decoder, recipe: Recipe) -> torch.optim.Optimizer:
         {"params": controls, "lr": recipe.control_learning_rate},
     ]
     return torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.0)
+
+
+def _once_over(course: Course, features: FeatureCache, recipe: Recipe) -> Iterator[_Batch]:
+    chance = random.Random(0)
+    for index, path in enumerate(course.paths):
+        yield [(features[path], course.lessons(index, recipe.captions_per_photo, chance))]
 
 
 def _batches(

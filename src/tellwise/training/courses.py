@@ -47,7 +47,7 @@ class Course:
 
 
 def caption_course(photos: Sequence[Photo]) -> Course:
-    photos = _usable(photos)
+    photos = usable(photos)
 
     def lessons(index: int, most: int, chance: random.Random) -> list[Lesson]:
         captions = photos[index].captions
@@ -60,7 +60,7 @@ def caption_course(photos: Sequence[Photo]) -> Course:
 
 def fusion_course(photos: Sequence[Photo]) -> Course:
     """The list of regions is drawn from a photo's most vivid caption, so no boxes are needed."""
-    photos = _usable(photos)
+    photos = usable(photos)
 
     def lessons(index: int, most: int, chance: random.Random) -> list[Lesson]:
         captions = photos[index].captions
@@ -115,7 +115,7 @@ def simulated_facts(text: str, chance: random.Random) -> list[Fact]:
     return [fact for _, fact in sorted(ranked.values(), key=lambda each: each[0])]
 
 
-def _usable(photos: Sequence[Photo]) -> list[Photo]:
+def usable(photos: Sequence[Photo]) -> list[Photo]:
     for photo in photos:
         if any(count_words(caption.text) > _LONGEST_CAPTION for caption in photo.captions):
             raise DataError(f"{photo.path}: has a caption of over {_LONGEST_CAPTION} words")

@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,11 +16,13 @@ from safetensors.torch import save
 from tellwise.errors import ModelError, RequestError
 from tellwise.progress import progress_bar
 from tellwise.storage import replacing
+from tellwise.training.logs import logging_to
 
 _VERSION = 1
 _WARM_UP = 0.03
 _FINAL_RATE = 0.02
 _SECONDS_BETWEEN_SAVES = 120
+_VALIDATIONS = 5
 
 _log = logging.getLogger(__name__)
 
@@ -36,6 +38,11 @@ class Budget:
         return seconds / (60 * self.minutes) if self.minutes else step / self.steps
 
 
+def usual_rate(step: int, spent: float) -> float:
+    """Up over the warm-up, level until halfway, then down."""
+    return max(min(spent / _WARM_UP, 1, 2 * (1 - spent)), _FINAL_RATE)
+
+
 @dataclass(frozen=True)
 class Job:
     model: torch.nn.Module
@@ -47,6 +54,11 @@ class Job:
     """Writes the model as it stands in the form that users load."""
     fingerprint: str
     """Of the data, recipe and seed. A checkpoint with another one is not resumed."""
+    validation: Callable[[], Iterable[object]] = tuple
+    """Gives the held-out batches."""
+    rate: Callable[[int, float], float] = usual_rate
+    """The share of the peak learning rate, by the step and the share of the budget spent."""
+    clip: float = 1.0
 
 
 def run(job: Job, budget: Budget, checkpoint: Path, accelerator: Accelerator) -> int:
@@ -56,14 +68,19 @@ def run(job: Job, budget: Budget, checkpoint: Path, accelerator: Accelerator) ->
     model, optimiser = accelerator.prepare(job.model, job.optimiser)
     saved_at = seconds
     losses: deque[float] = deque(maxlen=50)
-    with progress_bar("Training", 100, visible=accelerator.is_main_process) as report:
+    is_main = accelerator.is_main_process
+    curves = checkpoint.parent / "logs" / checkpoint.stem if is_main else None
+    with (
+        progress_bar("Training", 100, visible=is_main) as report,
+        logging_to(curves, step + 1) as log,
+    ):
         while (spent := budget.spent(step, seconds)) < 1:
             started = time.monotonic()
             for group, peak in zip(optimiser.param_groups, peak_rates, strict=True):
-                group["lr"] = peak * _rate(spent)
+                group["lr"] = peak * job.rate(step, spent)
             loss = model(job.batch(step * accelerator.num_processes + accelerator.process_index))
             accelerator.backward(loss)
-            accelerator.clip_grad_norm_(model.parameters(), 1.0)
+            accelerator.clip_grad_norm_(model.parameters(), job.clip)
             optimiser.step()
             optimiser.zero_grad()
             # Averaged, so that every process agrees on when the time is up.
@@ -73,23 +90,32 @@ def run(job: Job, budget: Budget, checkpoint: Path, accelerator: Accelerator) ->
                 raise ModelError(f"training diverged at step {step}; lower the learning rate")
             step, seconds = step + 1, seconds + duration
             losses.append(mean_loss)
-            spent = min(budget.spent(step, seconds), 1)
+            log("loss/training", mean_loss, step)
+            log("learning rate", optimiser.param_groups[0]["lr"], step)
+            before, spent = spent, min(budget.spent(step, seconds), 1)
             report(100 * spent, f"step {step}, loss {sum(losses) / len(losses):.3f}")
-            if accelerator.is_main_process and (
-                spent == 1 or seconds - saved_at >= _SECONDS_BETWEEN_SAVES
-            ):
+            if is_main and (spent == 1 or seconds - saved_at >= _SECONDS_BETWEEN_SAVES):
                 _save(job, checkpoint, step, seconds)
                 job.export()
                 saved_at = seconds
-    if accelerator.is_main_process and not losses:
+            is_due = int(spent * _VALIDATIONS) > int(before * _VALIDATIONS)
+            if is_main and is_due and (held_out := _validate(job)) is not None:
+                log("loss/validation", held_out, step)
+                _log.info("Validation loss after step %s: %.3f", step, held_out)
+    if is_main and not losses:
         job.export()
     accelerator.wait_for_everyone()
     return step
 
 
-def _rate(spent: float) -> float:
-    """Up over the warm-up, level until halfway, then down."""
-    return max(min(spent / _WARM_UP, 1, 2 * (1 - spent)), _FINAL_RATE)
+def _validate(job: Job) -> float | None:
+    """The mean loss on held-out batches, with the same random draws every time."""
+    job.model.eval()
+    with torch.no_grad(), torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(0)
+        losses = [job.model(batch).item() for batch in job.validation()]
+    job.model.train()
+    return sum(losses) / len(losses) if losses else None
 
 
 def _trained(job: Job) -> dict[str, torch.nn.Parameter]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from tellwise.arrays import Pixels
+from tellwise.arrays import Floats, Pixels
 from tellwise.boxes import WHOLE, Box, iou, shared
 from tellwise.hub import Pinned
 from tellwise.vision.detection import Detection
@@ -55,18 +55,33 @@ class Detector:
             if label in self._labels
         )
 
+    def surest(self, image: Image.Image, count: int, cells: int) -> tuple[Floats, Floats]:
+        """Exactly `count` boxes [count, 4] however doubtful, and their probabilities of each class.
+
+        The image is seen as about `cells` cells. Boxes that repeat a surer one come last.
+        """
+        scores, found = self._network(working_copy(image, cells))
+        boxes = [_box(*box) for box in found.tolist()]
+        order = np.argsort(-scores.max(axis=1)).tolist()
+        kept: list[int] = []
+        for query in order:
+            if len(kept) < count and all(iou(boxes[query], boxes[it]) < 0.7 for it in kept):
+                kept.append(query)
+        kept = (kept + [query for query in order if query not in kept])[:count]
+        return np.array([boxes[query] for query in kept], np.float32), scores[kept]
+
 
 def default_detector() -> Detector:
     return Detector(DETR.folder(), DETR.name)
 
 
-def working_copy(image: Image.Image) -> Pixels:
+def working_copy(image: Image.Image, cells: int = _CELLS) -> Pixels:
     """What the network sees: whole cells, and about as many whatever the shape.
 
     A strip is squeezed, as the network has learned from nothing so thin.
     """
     aspect = min(max(image.width / image.height, 1 / _WIDEST), _WIDEST)
-    rows, columns = round(math.sqrt(_CELLS / aspect)), round(math.sqrt(_CELLS * aspect))
+    rows, columns = round(math.sqrt(cells / aspect)), round(math.sqrt(cells * aspect))
     size = columns * _CELL, rows * _CELL
     return np.array(image.resize(size, Image.Resampling.BILINEAR, reducing_gap=3.0))
 

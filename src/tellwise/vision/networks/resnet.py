@@ -1,15 +1,17 @@
 """A bottleneck ResNet as part of an OpenVINO graph, in floats or with int8 convolutions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
+from safetensors.numpy import load_file
 
 from tellwise.arrays import Floats, Pixels
 from tellwise.graphs.nodes import Node, floats
-from tellwise.graphs.prepare import compile_for_cpu
+from tellwise.graphs.prepare import compile_for_cpu, prepared
 from tellwise.rotation import WEIGHT_LIMIT
 
 STRIDE = 32
@@ -89,6 +91,18 @@ def resnet(pixels: Node, weights: Mapping[str, Floats], ranges: Mapping[str, Flo
             halves = block == blocks[0] and stage != "layer1"
             hidden = bottleneck(hidden, block, step, stride=2 if halves else 1)
     return ops.multiply(hidden.node, _by_channel(hidden.step))
+
+
+def grid_encoder(folder: Path, name: str, side: int) -> Callable[[Pixels], Floats]:
+    """A classifier's pixels [side, side, 3] to its last features [rows, columns, channels]."""
+
+    def build() -> ov.Model:
+        pixels = ops.parameter([side, side, 3], np.uint8)
+        planes = resnet(pixels, load_file(folder / "model.safetensors"), ranges={})
+        return ov.Model([ops.transpose(ops.squeeze(planes, 0), [1, 2, 0])], [pixels])
+
+    model = prepared(name, f"backbone-{side}", build)
+    return lambda pixels: model.create_infer_request().infer(pixels)[0]
 
 
 def _by_channel(values: Floats) -> Node:

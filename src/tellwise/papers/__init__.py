@@ -1,0 +1,1 @@
+"""Private. The three published architectures. Importing `catalogue` must not import PyTorch."""

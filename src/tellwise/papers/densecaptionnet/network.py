@@ -1,0 +1,37 @@
+"""The region network and the fusion network, which are trained in turn and stored together."""
+
+from collections.abc import Mapping, Sequence
+
+from torch import Tensor
+
+from tellwise.papers.decoding import banned_tokens, heir_tokens
+from tellwise.papers.densecaptionnet.fusion import FusionNetwork
+from tellwise.papers.densecaptionnet.recipe import Recipe
+from tellwise.papers.densecaptionnet.regions import RegionNetwork
+from tellwise.papers.model import Said
+from tellwise.papers.network import Network
+from tellwise.papers.vocabulary import Vocabulary, joined
+from tellwise.request import Request
+
+
+class DenseCaptionNet(Network[Recipe]):
+    """Its vocabularies are the regions' and the fusion's."""
+
+    architecture, recipe_type = "densecaptionnet", Recipe
+
+    def __init__(
+        self, recipe: Recipe, widths: Mapping[str, int], vocabularies: Sequence[Vocabulary]
+    ) -> None:
+        super().__init__(recipe, widths, vocabularies)
+        of_regions, of_fusion = map(len, vocabularies)
+        self.regions = RegionNetwork(recipe, self.reduce("grid", recipe.grid_width), of_regions)
+        self.fusion = FusionNetwork(recipe, of_fusion)
+
+    def say(self, codes: Tensor, request: Request) -> list[Said]:
+        vocabulary = self.vocabularies[0]
+        rules = banned_tokens(vocabulary, request), heir_tokens(vocabulary, request)
+        phrases, attributes = (
+            [joined(vocabulary.words[it] for it in text) for text in describer.write(codes, *rules)]
+            for describer in (self.regions.phrases, self.regions.attributes)
+        )
+        return list(map(Said, phrases, attributes))
