@@ -1,7 +1,8 @@
-"""`tellwise batch`: its rate beside `caption`, its memory, and a rerun with nothing to do.
+"""`tellwise batch`: its rate beside `caption`, its memory, on Ray, and with nothing to do.
 
 Usage: python -m benchmarks.collection rate PHOTO_FOLDER [--photos 96] [--rounds 3]
-       python -m benchmarks.collection memory PHOTO_FOLDER [--fake]
+       python -m benchmarks.collection memory PHOTO_FOLDER [--photos 300 3000] [--fake]
+       python -m benchmarks.collection ray PHOTO_FOLDER [--photos 16 208]
        python -m benchmarks.collection rerun [--photos 100000]
 
 Whole commands are timed, from start to exit, in a temporary folder. Needs Linux or macOS.
@@ -53,14 +54,15 @@ def measure(arguments: list[str], **environment: str) -> Cost:
     return Cost(seconds, usage.ru_utime + usage.ru_stime, peak, printed)
 
 
-def fresh_batch(source: Path, count: int, fake: bool) -> Cost:
+def fresh_batch(source: Path, count: int, fake: bool, *, on_ray: bool = False) -> Cost:
     """Over that many of the source's photos, repeated if need be."""
     with tempfile.TemporaryDirectory() as place:
         (folder := Path(place, "photos")).mkdir()
         for number, photo in zip(range(count), cycle(sorted(source.resolve().iterdir()))):
             (folder / f"{number:06}{photo.suffix}").symlink_to(photo)
-        db = Path(place, "collection.sqlite")
-        return measure(command("batch", folder, "--db", db, "--write", "txt", fake=fake))
+        alone = ("--db", Path(place, "collection.sqlite"), "--write", "txt")
+        options = ("--ray", "local", "--out", Path(place, "out")) if on_ray else alone
+        return measure(command("batch", folder, *options, fake=fake))
 
 
 def rate(source: Path, photos: int, rounds: int) -> None:
@@ -75,10 +77,26 @@ def rate(source: Path, photos: int, rounds: int) -> None:
     print(f"batch over caption, median of {rounds}: {median(ratios):.3f}x (target: 1 or more)")
 
 
-def memory(source: Path, fake: bool) -> None:
-    few, many = (fresh_batch(source, count, fake).megabytes for count in (300, 3000))
-    print(f"peak: {few:.1f} MB at 300 photos, {many:.1f} MB at 3,000")
-    print(f"growth: {many / few - 1:+.1%} (target: within 10%)")
+def memory(source: Path, photos: list[int], fake: bool) -> None:
+    few, many = costs = [fresh_batch(source, count, fake) for count in photos]
+    print("with a stand-in for the model" if fake else "with the default model")
+    for count, cost in zip(photos, costs, strict=True):
+        print(f"{count:,} photos: peak of {cost.megabytes:.1f} MB")
+    print(f"growth: {many.megabytes / few.megabytes - 1:+.1%} (target: within 10%)")
+    cpu = (many.cpu_seconds - few.cpu_seconds) / (photos[1] - photos[0])
+    print(f"each further photo: {cpu:.3f} CPU seconds")
+
+
+def ray(source: Path, photos: list[int]) -> None:
+    """The difference of two runs leaves out the start, which a long job does not feel."""
+    fresh_batch(source, 1, fake=False)  # Prepares the model, and warms caches.
+    rates = []
+    for on_ray in (False, True):
+        few, many = (fresh_batch(source, count, False, on_ray=on_ray).seconds for count in photos)
+        rates.append((photos[1] - photos[0]) / (many - few))
+    print(f"photos a second on {os.cpu_count()} cores: batch {rates[0]:.3f}, Ray {rates[1]:.3f}")
+    print(f"Ray over batch: {rates[1] / rates[0]:.3f}x")
+    print(f"100 million photos: {1e8 / rates[1] / 3600 * (os.cpu_count() or 1):,.0f} core-hours")
 
 
 def rerun(photos: int) -> None:
@@ -117,12 +135,14 @@ def _finished_collection(folder: Path, db: Path, photos: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    parsers = {each: commands.add_parser(each.__name__) for each in (rate, memory, rerun)}
+    parsers = {each: commands.add_parser(each.__name__) for each in (rate, memory, ray, rerun)}
     for benchmark, its_parser in parsers.items():
         its_parser.set_defaults(benchmark=benchmark)
-    for benchmark in (rate, memory):
+    for benchmark in (rate, memory, ray):
         parsers[benchmark].add_argument("source", type=Path)
     parsers[memory].add_argument("--fake", action="store_true", help="no real model")
+    parsers[memory].add_argument("--photos", type=int, nargs=2, default=[300, 3000])
+    parsers[ray].add_argument("--photos", type=int, nargs=2, default=[16, 208])
     parsers[rate].add_argument("--photos", type=int, default=96)
     parsers[rate].add_argument("--rounds", type=int, default=3)
     parsers[rerun].add_argument("--photos", type=int, default=100_000)

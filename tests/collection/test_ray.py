@@ -97,3 +97,38 @@ def test_two_workers_one_killed_caption_each_photo_once_and_stay_on_loopback(tmp
     listening = set(json.loads((tmp_path / "killed").read_text()))
     assert listening and listening <= loopback
     assert set((tmp_path / "hosts").read_text().split()) <= loopback
+
+
+# Ray's own start is replaced, so nothing runs. Imported too early, it would not keep to loopback.
+NO_START = """
+import os, sys
+os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "1"
+import ray
+from ray._private import node, ray_constants
+from tellwise.collection.cluster.session import connected
+from tellwise.errors import TellwiseError
+
+def init(*_, **options):
+    print("options:", options["resources"], options["include_dashboard"])
+    raise Exception("timed out\\nat length")
+
+def attempt():
+    try:
+        with connected("local"):
+            pass
+    except TellwiseError as error:
+        print(error)
+
+ray.init = init
+attempt()
+ray_constants.ENABLE_RAY_CLUSTER = False
+attempt()
+del node.Node.start_api_server
+attempt()
+"""
+
+
+def test_a_ray_that_cannot_be_confined_or_started_says_so(python):
+    too_early, options, failed, unknown = python(NO_START).splitlines()
+    assert "cannot be kept to this machine" in too_early and unknown == too_early
+    assert (options, failed) == ("options: {'TPU': 0} False", "Ray did not start: timed out")

@@ -12,6 +12,7 @@ from PIL import Image
 from benchmarks.collection_fake import caption_of, draw
 from tellwise.collection import edits
 from tellwise.collection.formats import exiftool
+from tellwise.collection.formats.xmp import _nouns
 from tellwise.images import load_image
 
 XMP = ("--write", "xmp")
@@ -149,3 +150,14 @@ def test_a_tethered_program_ends_with_its_parent():
         [*exiftool._TETHER, *sleeper], input=b"", capture_output=True, timeout=60
     )
     assert ended.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("caption", "keywords"),
+    [
+        ("Two hot dogs on a plate in a living room.", ["hot dog", "plate", "living room"]),
+        ("A white horse is eating apples near a tall fence.", ["horse", "apple", "fence"]),
+    ],
+)
+def test_keywords_name_the_things_themselves(caption, keywords):
+    assert list(_nouns(caption)) == keywords

@@ -36,7 +36,6 @@ def studio(
     from tellwise.captioner import Captioner
     from tellwise.collection.job import Job
     from tellwise.collection.store import Collection
-    from tellwise.studio.app import create_app
     from tellwise.studio.folder import inbox
     from tellwise.studio.guard import token_for
     from tellwise.studio.server import address_of, listen, server_of
@@ -48,10 +47,10 @@ def studio(
         token = token_for(listener.getsockname()[0], os.environ.get("TELLWISE_TOKEN"))
         writer = Job(model=model, lexicon=lexicon)
         workspace = Workspace(collection, captioner, writer, ratings, is_inbox=folder is None)
-        with closing(workspace), suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), closing(workspace):
             address = address_of(listener, token)
             complain(f"Photos: {collection.folder}")
             complain(f"The studio is at {address} until you press Ctrl-C.")
             if not no_browser:  # A terminal's browser would not return until it is closed.
                 Thread(target=webbrowser.open, args=[address], daemon=True).start()
-            server_of(create_app(workspace, token)).run([listener])
+            server_of(workspace, token).run([listener])

@@ -25,7 +25,11 @@ _WAITS_FOR_OBJECT = re.compile(
 )
 _PLURALS = {
     **{name: name for name in ("broccoli", "scissors", "sheep", "skis")},
-    "bus": "buses", "mouse": "mice", "person": "people", "tv": "TVs", "knife": "knives",
+    "bus": "buses",
+    "mouse": "mice",
+    "person": "people",
+    "tv": "TVs",
+    "knife": "knives",
 }
 # After one of these, an adjective or a particle still waits for its noun.
 _DETERMINER_TAGS = ("AT0", "DPS", "POS")

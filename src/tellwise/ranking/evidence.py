@@ -3,7 +3,7 @@
 from tellwise.ranking.consensus import consensus
 from tellwise.ranking.learned import learned_score
 from tellwise.ranking.objects import object_evidence
-from tellwise.ranking.phrases import words_of
+from tellwise.ranking.phrases import idiom, words_of
 from tellwise.ranking.pool import Entry, Pool
 from tellwise.results import Candidate
 
@@ -12,20 +12,26 @@ DIGITS = 4
 
 def candidates_of(pool: Pool) -> list[Candidate]:
     """In the pool's order and not yet scored, with the figures that the pool allows."""
-    sentences = [words_of(entry.caption.caption) for entry in pool.entries]
     complete = pool.detections is not None and all(it.match is not None for it in pool.entries)
     candidates = []
-    for entry, agreed in zip(pool.entries, consensus(sentences), strict=True):
-        figures = {"likelihood": likelihood(entry), "consensus": agreed}
-        if entry.match is not None:
-            figures["match"] = entry.match
-        if pool.detections is not None:
-            figures |= object_evidence(entry.caption.caption, pool.detections)
-        evidence = {name: round(float(figure), DIGITS) for name, figure in figures.items()}
+    for entry, evidence in zip(pool.entries, evidence_of(pool), strict=True):
         if complete:
             evidence["learned"] = round(learned_score(evidence), DIGITS)
         candidates.append(Candidate(**vars(entry.caption), score=0.0, evidence=evidence))
     return candidates
+
+
+def evidence_of(pool: Pool) -> list[dict[str, float]]:
+    sentences = [words_of(entry.caption.caption) for entry in pool.entries]
+    evidence = []
+    for entry, words, agreed in zip(pool.entries, sentences, consensus(sentences), strict=True):
+        figures = {"likelihood": likelihood(entry), "consensus": agreed, "idiom": idiom(words)}
+        if entry.match is not None:
+            figures["match"] = entry.match
+        if pool.detections is not None:
+            figures |= object_evidence(entry.caption.caption, pool.detections)
+        evidence.append({name: round(float(figure), DIGITS) for name, figure in figures.items()})
+    return evidence
 
 
 def likelihood(entry: Entry) -> float:

@@ -12,6 +12,7 @@ from tellwise.metrics.tokens import simple_tokens
 TABLE = Path(__file__).parent / "data" / "phrases.tsv.xz"  # a phrase, then its Usage, by tabs
 ANY_PHRASE = ""  # the row of totals
 ORDERS = (1, 2, 3, 4)
+_DOUBT = 3  # imagined uses with no echo, so that a rare phrase is not trusted
 
 
 class Usage(NamedTuple):
@@ -35,6 +36,22 @@ def usage(phrase: str) -> Usage:
 def rarity(phrase: str) -> float:
     """Inverse document frequency, a photo being a document as in CIDEr."""
     return math.log(usage(ANY_PHRASE).photos / max(usage(phrase).photos, 1))
+
+
+def echo(phrase: str) -> float:
+    """The chance that, where one person has used this phrase of a photo, another does too."""
+    own, every = usage(phrase), usage(ANY_PHRASE)
+    return own.echoes / (own.captions + _DOUBT) / (every.echoes / every.captions)
+
+
+def idiom(words: list[str]) -> float:
+    """How much of a sentence people would be likely to word the same way; rare words count more."""
+    total = 0.0
+    for order in ORDERS:
+        weights = {phrase: rarity(phrase) for phrase in runs(words, order)}
+        echoed = sum(weight**2 * echo(phrase) for phrase, weight in weights.items())
+        total += echoed / (math.hypot(*weights.values()) or 1)
+    return total / len(ORDERS)
 
 
 def words_of(text: str) -> list[str]:

@@ -6,10 +6,11 @@ from contextlib import suppress
 from urllib.parse import urlencode
 
 import uvicorn
-from starlette.types import ASGIApp
 
 from tellwise.collection.scan import cause_of
 from tellwise.errors import RequestError, UnmetLimitWarning
+from tellwise.studio.app import create_app
+from tellwise.studio.workspace import Workspace
 
 # The browser keeps unsent text for an address, so a restarted studio should have the same one.
 USUAL_PORT = 8355
@@ -37,10 +38,15 @@ def address_of(listener: socket.socket, token: str | None) -> str:
     return f"http://{f'[{name}]' if ':' in name else name}:{port}/{query}"
 
 
-def server_of(app: ASGIApp) -> uvicorn.Server:
+def server_of(workspace: Workspace, token: str | None) -> uvicorn.Server:
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            workspace.stop()  # Otherwise it would wait for the calls that wait for the model.
+            await super().shutdown(sockets)
+
     warnings.simplefilter("ignore", UnmetLimitWarning)  # Each answer says so itself.
     config = uvicorn.Config(
-        app,
+        create_app(workspace, token),
         log_level="error",
         access_log=False,
         lifespan="off",
@@ -49,4 +55,4 @@ def server_of(app: ASGIApp) -> uvicorn.Server:
         server_header=False,
         timeout_graceful_shutdown=_SECONDS_TO_CLOSE,
     )
-    return uvicorn.Server(config)
+    return Server(config)

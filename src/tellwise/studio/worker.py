@@ -64,12 +64,15 @@ class Worker:
             self._changed.notify()
         return future
 
-    def close(self) -> None:
+    def stop(self) -> None:
         with self._changed:
             self._closed = True
             for task in self._tasks:
                 task.future.cancel()
             self._changed.notify()
+
+    def close(self) -> None:
+        self.stop()
         self._thread.join(_SECONDS_TO_FINISH)
 
     def _run(self) -> None:

@@ -46,8 +46,13 @@ class Workspace:
         self._counted: tuple[str, dict[View, int]] = ("", {})
         self.folder.start_scan()
 
-    def close(self) -> None:
+    def stop(self) -> None:
+        """Give the model no more work."""
         self.background.stop()
+        self.desk.worker.stop()
+
+    def close(self) -> None:
+        self.stop()
         self.desk.worker.close()
         self.background.close()
 

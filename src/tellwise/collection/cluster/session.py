@@ -59,8 +59,7 @@ def _join(address: str) -> None:
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise CollectionError(f"cannot join Ray at {address}: {cause}") from error
+        raise CollectionError(f"cannot join Ray at {address}: {_first_line(error)}") from error
 
 
 def _start_alone() -> None:
@@ -79,11 +78,18 @@ def _start_alone() -> None:
     with ExitStack() as stack:
         for name in unwanted:
             stack.enter_context(patch.object(node.Node, name))
-        ray.init(
-            LOCAL,
-            resources={"TPU": 0},  # Ray asks Google's metadata address about a TPU that it finds.
-            include_dashboard=False,
-            object_store_memory=_OBJECT_STORE_BYTES,
-            logging_level=logging.ERROR,
-            log_to_driver=False,
-        )
+        try:
+            ray.init(
+                LOCAL,
+                resources={"TPU": 0},  # Ray asks Google's metadata address about a TPU it finds.
+                include_dashboard=False,
+                object_store_memory=_OBJECT_STORE_BYTES,
+                logging_level=logging.ERROR,
+                log_to_driver=False,
+            )
+        except Exception as error:  # On a very busy machine, it times out with a bare one.
+            raise CollectionError(f"Ray did not start: {_first_line(error)}") from error
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]

@@ -107,10 +107,16 @@ def _assignments(changes: Changes) -> Iterator[tuple[str, str]]:
 
 def _nouns(text: str) -> Iterator[str]:
     """Those that name something, in the singular. Nouns in a row are one: "tennis racket"."""
+    from tellwise.language import wordnet
     from tellwise.language.tagging import Part, tag
-    from tellwise.language.word_classes import FRAMING_NOUNS
+    from tellwise.language.word_classes import COLOURS, FRAMING_NOUNS
 
+    before = ""
     for is_noun, run in groupby(tag(text), lambda w: w.part is Part.NOUN and w.tag[0] == "N"):
         *modifiers, head = run
         if is_noun and head.lemma not in FRAMING_NOUNS:
-            yield " ".join((*(word.lower for word in modifiers), head.lemma))
+            name = " ".join((*(word.lower for word in modifiers), head.lemma))
+            # A hot dog is no dog, but a white horse is a horse.
+            yield f"{before} {name}" if before and wordnet.is_noun(f"{before} {name}") else name
+        is_modifier = head.part is Part.ADJECTIVE and head.lower not in COLOURS
+        before = head.lower if is_modifier else ""

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
+from tellwise.errors import ModelError
 from tellwise.language.scoring import score_with
 from tellwise.results import Caption, Description, Explanation, Grid, Score
 from tellwise.studio.api import Here
@@ -88,6 +89,8 @@ async def _answer(
         await asyncio.wait((answer, hung_up), return_when=asyncio.FIRST_COMPLETED)
         if not answer.done():
             raise ClientDisconnect
+        if answer.cancelled():
+            raise ModelError("the studio is closing")
         return answer.result()
     finally:
         answer.cancel()

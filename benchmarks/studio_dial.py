@@ -1,0 +1,122 @@
+"""What a move of a dial costs, beside one caption from the same model under plain transformers.
+
+Usage: python -m benchmarks.studio_dial PHOTO_FOLDER [--photos 8] [--peer-photos 4]
+
+A move is a request to a studio on loopback for a length and level that it has not written for
+that photo yet. Each photo is opened first, as the page does. The peer is that of benchmarks.speed.
+"""
+
+import argparse
+import json
+import multiprocessing
+import shutil
+import statistics
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing, contextmanager
+from functools import partial
+from http.client import HTTPConnection
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from benchmarks import speed
+from tellwise import Captioner
+from tellwise.collection.store import Collection
+from tellwise.images import IMAGE_SUFFIXES
+from tellwise.request import BANDS, LEVELS
+from tellwise.studio.server import address_of, listen, server_of
+from tellwise.studio.workspace import Workspace
+
+TARGET = 0.2
+
+
+@contextmanager
+def serving(folder: Path, captioner: Captioner) -> Iterator[str]:
+    """Yield a studio's address. Its collection is kept beside the folder."""
+    with (
+        listen("127.0.0.1", 0) as listener,
+        Collection(folder, folder.with_suffix(".sqlite")) as collection,
+        closing(Workspace(collection, captioner)) as workspace,
+    ):
+        server = server_of(workspace, None)
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
+        workspace.folder.scanned.wait()
+        try:
+            yield address_of(listener, None)
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def seconds_for(address: str, **asked: Any) -> float:
+    started = time.perf_counter()
+    with closing(HTTPConnection(urlsplit(address).netloc)) as connection:
+        headers = {"Content-Type": "application/json"}
+        connection.request("POST", "/api/v1/caption", json.dumps(asked), headers)
+        if "caption" not in (answer := json.load(connection.getresponse())):
+            raise SystemExit(answer["error"])
+    return time.perf_counter() - started
+
+
+def dial_moves(paths: Sequence[Path]) -> tuple[dict[str, list[float]], int, int]:
+    """Seconds by band, and how often the encoder ran to open the photos, and for the moves."""
+    captioner, runs = Captioner(device="cpu"), []
+    captioner.caption(paths[0], words=10, imageability=1)
+    engine = captioner._models.engine
+    encoder = engine.encoder
+    engine.encoder = lambda pixels: runs.append(None) or encoder(pixels)
+    seconds: dict[str, list[float]] = {f"{low}-{high}": [] for low, high in BANDS}
+    levels, to_open = cycle(LEVELS), 0
+    with tempfile.TemporaryDirectory() as scratch:
+        (folder := Path(scratch, "photos")).mkdir()
+        for path in paths:
+            shutil.copyfile(path, folder / path.name)
+        with serving(folder, captioner) as address:
+            for photo in range(1, len(paths) + 1):
+                before = len(runs)
+                seconds_for(address, photo=photo)
+                to_open += len(runs) - before
+                for band, times in seconds.items():
+                    asked = {"photo": photo, "words": band, "imageability": next(levels)}
+                    times.append(seconds_for(address, **asked))
+    return seconds, to_open, len(runs) - to_open
+
+
+def apart(work: Any, *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(work, *arguments).result()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--photos", type=int, default=8)
+    parser.add_argument("--peer-photos", type=int, default=4)
+    parser.add_argument("--dtype", action="append", help="by default bfloat16 and float32")
+    options = parser.parse_args()
+    paths = sorted(each for each in options.folder.iterdir() if each.suffix in IMAGE_SUFFIXES)
+
+    seconds, to_open, for_moves = apart(dial_moves, paths[: options.photos])
+    moves = [each for times in seconds.values() for each in times]
+    print(f"encoder runs: {to_open} to open the photos, {for_moves} for {len(moves)} moves")
+    for name, times in {**seconds, "all": moves}.items():
+        middle, mean = statistics.median(times), statistics.fmean(times)
+        print(f"a move, {name} words: median {middle:.3f} s, mean {mean:.3f} s", flush=True)
+    for dtype in options.dtype or ("bfloat16", "float32"):
+        load = partial(speed.transformers, dtype)
+        peer, _ = apart(speed.measure, load, paths[: options.peer_photos])
+        share = statistics.fmean(moves) / peer
+        verdict = f"{'within' if share <= TARGET else 'over'} the target of {TARGET}"
+        print(f"transformers, {dtype}: {peer:.2f} s a caption; a move is {share:.2f}, {verdict}")
+    if for_moves or not to_open:
+        raise SystemExit("the encoder must run to open a photo, and never for a move")
+
+
+if __name__ == "__main__":
+    main()

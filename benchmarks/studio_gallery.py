@@ -1,0 +1,80 @@
+"""How the gallery scrolls and searches with 100,000 photos, beside 1,000.
+
+Usage: python -m benchmarks.studio_gallery [--photos 100000]
+
+The photos are links to one small file, so each has a thumbnail to make. Needs Chromium on PATH.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.studio_dial import serving
+from tellwise import Captioner
+
+_PER_FOLDER = 1000
+_SCROLL = """async () => {
+  const gallery = document.getElementById("gallery"), gaps = [];
+  gallery.scrollTop = gallery.scrollHeight / 3;
+  for (let frame = 0, last; frame <= 240; frame++) {
+    const now = await new Promise(requestAnimationFrame);
+    if (last) gaps.push(now - last);
+    last = now;
+    gallery.scrollTop += 40;
+  }
+  return gaps;
+}"""
+
+
+def fill(folder: Path, count: int) -> None:
+    for start in range(0, count, _PER_FOLDER):
+        (album := folder / str(start // _PER_FOLDER)).mkdir(parents=True)
+        Image.linear_gradient("L").save(first := album / f"photo-{start:06}.jpg")
+        for number in range(start + 1, min(start + _PER_FOLDER, count)):
+            os.link(first, album / f"photo-{number:06}.jpg")
+
+
+def measure(page: Page, address: str) -> dict[str, float]:
+    started = time.perf_counter()
+    page.goto(address)
+    page.locator(".thumbnail [data-state=load]").first.wait_for()
+    opening = time.perf_counter() - started
+    gaps = page.evaluate(_SCROLL)
+    cards = page.locator(".card").count()
+    started = time.perf_counter()
+    page.get_by_role("searchbox").fill("photo-000777")
+    page.locator(".card:only-child").wait_for()
+    return {
+        "ms to the first thumbnail": opening * 1000,
+        "ms a frame, median": statistics.median(gaps),
+        "ms a frame, 95th percentile": statistics.quantiles(gaps, n=20)[-1],
+        "cards in the page": cards,
+        "ms to search": (time.perf_counter() - started) * 1000,
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--photos", type=int, default=100_000)
+    counts, results = (_PER_FOLDER, parser.parse_args().photos), []
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        os.environ["TELLWISE_CACHE"] = scratch
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for run, count in enumerate(counts):
+            fill(folder := Path(scratch, f"photos-{run}"), count)
+            with serving(folder, Captioner()) as address, browser.new_page() as page:
+                results.append(measure(page, address))
+    for name, few in results[0].items():
+        many = results[1][name]
+        print(f"{name}: {few:.0f} of {counts[0]:,}; {many:.0f} of {counts[1]:,}; {many / few:.2f}x")
+
+
+if __name__ == "__main__":
+    main()
