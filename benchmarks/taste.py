@@ -88,7 +88,9 @@ def time_updates(photos: list[Shown]) -> None:
         seconds.append(time.perf_counter() - start)
     for name, part in (("first", seconds[:100]), ("last", seconds[-100:])):
         median, slowest = 1000 * np.median(part), 1000 * max(part)
-        print(f"{name} 100 of {LONG_HISTORY} updates: median {median:.1f} ms, most {slowest:.1f} ms")
+        print(
+            f"{name} 100 of {LONG_HISTORY} updates: median {median:.1f} ms, most {slowest:.1f} ms"
+        )
 
 
 def plot(curves: dict[tuple[str, str], np.ndarray], path: Path) -> None:

@@ -67,7 +67,9 @@ def fit(tables: list[np.ndarray], values: list[np.ndarray]) -> np.ndarray:
         for table, value in zip(centred, values, strict=True):
             chances = np.exp(_SHARPNESS * table @ (weights / spread))
             chances /= chances.sum()
-            slope += _SHARPNESS * (chances * (value - chances @ value)) @ table / spread / len(tables)
+            slope += (
+                _SHARPNESS * (chances * (value - chances @ value)) @ table / spread / len(tables)
+            )
         weights += _RATE * slope
     scores = np.concatenate(centred) @ (weights / spread)
     gains = np.concatenate([value - value.mean() for value in values])

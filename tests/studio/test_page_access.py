@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tellwise.errors import ModelError
 from tests.studio.serving import serving
 
-_SIDEWAYS = """[document.documentElement, ...document.querySelectorAll(".bench, .desk, .panel, dialog")]
+_SIDEWAYS = """[...document.querySelectorAll("html, .bench, .desk, .panel, dialog")]
     .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.className)"""
 
 

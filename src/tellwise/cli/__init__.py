@@ -19,14 +19,16 @@ for command in (
     evidence.describe,
     evidence.explain,
     score.score,
+    collection.batch,
+    collection.export,
+    collection.status,
+    collection.restore,
+    studio.studio,
+    alt.alt,
     evaluate.evaluate,
     captions.download,
 ):
     app.command()(command)
-app.command()(alt.alt)
-for command in (collection.batch, collection.export, collection.status, collection.restore):
-    app.command()(command)
-app.command()(studio.studio)
 app.add_typer(train.app, name="train")
 app.add_typer(study.app, name="study")
 

@@ -20,7 +20,7 @@ app = typer.Typer(no_args_is_help=True, help="Train a model on your own captions
 _MOST_VALIDATION_PHOTOS = 500
 
 
-def _held_out(text: str, **kind: bool) -> Any:
+def _held_out(text: str, **kind: Any) -> Any:
     return typer.Option(exists=True, help=text, rich_help_panel="Validation", **kind)
 
 

@@ -1,4 +1,4 @@
-"""What reviewing a collection asks of it: an order to work in, new photos, and lessons to forget."""
+"""What a review asks of a collection: an order to work in, new photos, and lessons to forget."""
 
 import shlex
 from collections.abc import Callable

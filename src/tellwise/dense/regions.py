@@ -88,7 +88,7 @@ def given_regions(
     scene: Scene, boxes: Sequence[Box], request: Request, lexicon: Lexicon
 ) -> list[Region]:
     objects = [filling(box, scene.detections) for box in boxes]
-    asked = [Asked(box, it and it.label) for box, it in zip(boxes, objects, strict=True)]
+    asked = [Asked(box, it.label if it else None) for box, it in zip(boxes, objects, strict=True)]
     regions = []
     for one, phrase in zip(asked, phrases_for(scene, asked, request, lexicon), strict=True):
         label = one.label or next((class_of(it) or it.name for it in noun_phrases(phrase)), phrase)

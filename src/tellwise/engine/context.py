@@ -54,7 +54,8 @@ def pack(passages: Sequence[Passage], remembered: int) -> tuple[Tokens, list[Int
     Passages that begin alike share those tokens, which halves the work on a beam's captions.
     """
     places: dict[Hashable, int] = {}
-    embeddings, positions, features, paths = [], [], [], []
+    embeddings: list[Floats] = []
+    positions, features, paths = [], [], []
     for passage in passages:
         steering = passage.features
         if steering is None:

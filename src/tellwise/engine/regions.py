@@ -41,7 +41,7 @@ def pooled_tokens(base: BaseModel, patches: Floats, box: Box, side: int) -> Floa
 
     def sampler(start: float, extent: float) -> Floats:
         places = np.clip((start + steps * extent) * known - 0.5, 0, known - 1)
-        return np.maximum(1 - np.abs(places[:, None] - np.arange(known)), 0).astype(np.float32)
+        return np.asarray((1 - np.abs(places[:, None] - np.arange(known))).clip(0), np.float32)
 
     rows = np.tensordot(sampler(box.y, box.height), patches, 1)
     grid = sampler(box.x, box.width) @ rows

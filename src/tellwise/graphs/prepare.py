@@ -15,7 +15,7 @@ from tellwise.errors import ModelError
 from tellwise.storage import cache_folder, replacing
 
 # Raise this with any change to a graph, so that prepared models are rebuilt.
-_GRAPH_VERSION = 2
+_GRAPH_VERSION = 3
 
 _log = logging.getLogger(__name__)
 # An imported model reads its weights from the mapped file for as long as it lives.

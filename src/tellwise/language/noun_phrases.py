@@ -67,7 +67,8 @@ class NounPhrase:
 
 def noun_phrases(text: str) -> list[NounPhrase]:
     """Those that name something visible: in "a group of people in the distance", only "people"."""
-    words, found, start = tag(text), [], 0
+    words, start = tag(text), 0
+    found: list[NounPhrase] = []
     while start < len(words):
         end = start if words[start].lower in _PRONOUNS else _end_of_phrase(words, start)
         run = words[start:end]

@@ -137,7 +137,7 @@ class Pretrained:
             by_length[len(own)].append(row)
         vectors = torch.empty(len(words), self.bert.width)
         for length, alike in by_length.items():
-            for rows in torch.tensor(alike).split(1024):
+            for rows in torch.split(torch.tensor(alike), 1024):
                 states = self.table("word")[torch.tensor([pieces[row] for row in rows.tolist()])]
                 states = norm(
                     states + self.table("position")[:length] + self.table("token_type")[0]

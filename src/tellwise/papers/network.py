@@ -1,6 +1,7 @@
 """What the three networks share: how they take in features, and how they are stored."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -170,7 +171,7 @@ class TiedWords(nn.Module):
         self.bias = nn.Parameter(torch.zeros(words))
 
     def forward(self, tokens: Tensor) -> Tensor:
-        return nn.functional.embedding(tokens, self.table) * self.table.shape[1] ** 0.5 / 2
+        return nn.functional.embedding(tokens, self.table) * math.sqrt(self.table.shape[1]) / 2
 
     def logits(self, states: Tensor) -> Tensor:
         return nn.functional.linear(states, self.table, self.bias).float()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tellwise.collection import edits, looks
 from tellwise.collection.decoding import Decoded, decode_ahead
@@ -120,7 +120,8 @@ class Background:
 
             return self._desk.worker.submit(Priority.BACKGROUND, if_wanted).result()
 
-        seen, choices = captioner.look(decoded.image), dict(run.job.choices, rank=self._teacher)
+        seen = captioner.look(decoded.image)
+        choices: dict[str, Any] = dict(run.job.choices, rank=self._teacher)
         result = in_turn(lambda: captioner.caption(seen, **choices))
         # A second turn, so that a person waits for half as long.
         if not result or not (explained := in_turn(lambda: captioner.explain(seen, result))):

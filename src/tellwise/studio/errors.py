@@ -45,7 +45,7 @@ _KINDS: tuple[tuple[type[Exception], int, str], ...] = (
     (OSError, 423, "collection"),
 )
 _CODES = {401: "token", 403: "forbidden", 404: "not_found", 413: "too_large"}
-EXPECTED = (HTTPException, *(kind for kind, _, _ in _KINDS))
+EXPECTED: tuple[type[Exception], ...] = (HTTPException, *(kind for kind, _, _ in _KINDS))
 
 
 def refusal(status: int, message: str, code: str | None = None, **more: object) -> JSONResponse:

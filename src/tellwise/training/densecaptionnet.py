@@ -46,8 +46,9 @@ class Data:
 def train_densecaptionnet(data: Data, validation: Data, recipe: Recipe, options: Options) -> int:
     """Write the model to `options.out`, resuming the run that is there; return the steps made."""
     photos, checked = usable(data.photos), usable(validation.photos)
-    everything = [*data.regions, *data.attributes, *validation.regions, *photos, *checked]
-    run = Run(DenseCaptionNet.architecture, recipe, options, [it.path for it in everything])
+    paths = [it.path for it in (*data.regions, *data.attributes, *validation.regions)]
+    paths += [it.path for it in (*photos, *checked)]
+    run = Run(DenseCaptionNet.architecture, recipe, options, paths)
     boxed = _boxed(data)
     said = [words for _, boxes in boxed for own in boxes.values() for kind in own for words in kind]
     written = [*(it.text for photo in photos for it in photo.captions), *data.descriptions]

@@ -6,7 +6,7 @@ import logging
 import math
 import random
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -117,7 +117,7 @@ class Run:
             return batch(number)
 
         lengths = ("epochs", "steps", "region_steps", "fusion_steps")
-        settings = replace(self._recipe, **{it: 1 for it in lengths if hasattr(self._recipe, it)})
+        settings = {name: it for name, it in asdict(self._recipe).items() if name not in lengths}
         _log.info("Training on %s%s", self.accelerator.device, " in bf16" if self._bf16 else "")
         described = _digest([self.options.seed, settings, content])
         whole = loop.Job(
@@ -183,7 +183,7 @@ def _digest(described: object) -> str:
 def _has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def _claim(out: Path, architecture: str) -> None:

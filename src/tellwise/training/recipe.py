@@ -76,7 +76,8 @@ def _changed(recipe: _Recipe, changes: Mapping[str, Any], name: str) -> _Recipe:
 
 def _wanted_instead(value: Any, setting: Field[Any]) -> str | None:
     """A setting's metadata may give its `choices`, or its `least` and `most`."""
-    kind, limits = type(setting.default), setting.metadata
+    kind: type = type(setting.default)
+    limits = setting.metadata
     if kind is bool:
         return None if type(value) is bool else "true or false"
     if kind is str:

@@ -27,7 +27,7 @@ def anchors(side: int) -> Tensor:
     steps = (torch.arange(side) + 0.5) / side
     centres = torch.cartesian_prod(steps, steps).flip(-1)
     shapes = torch.tensor([[s * a**0.5, s / a**0.5] for s in _SCALES for a in _ASPECTS])
-    return torch.cat(torch.broadcast_tensors(centres[:, None], shapes), -1).flatten(0, 1)
+    return torch.cat([centres.repeat_interleave(len(shapes), 0), shapes.repeat(len(centres), 1)], 1)
 
 
 def moved(boxes: Tensor, offsets: Tensor) -> Tensor:
@@ -95,4 +95,4 @@ def bilinear_pool(grid: Tensor, boxes: Tensor, side: int) -> Tensor:
     across, down = (1 - distances.abs()).clamp(min=0).to(grid.dtype).unbind(2)
     kernel = down[:, :, :, None, :, None] * across[:, :, None, :, None, :]
     pooled = kernel.reshape(len(grid), -1, cells * cells) @ grid.flatten(1, 2)
-    return pooled.unflatten(1, (-1, side * side))
+    return torch.unflatten(pooled, 1, (-1, side * side))

@@ -101,7 +101,7 @@ class RegionNetwork(nn.Module):
     def find(self, grid: Tensor, most: int) -> list[tuple[Tensor, Tensor, Tensor]]:
         """For each photo, its surest regions' boxes, probabilities and codes."""
         found = []
-        for own, objectness, offsets in zip(grid.split(1), *self.propose(grid), strict=True):
+        for own, objectness, offsets in zip(grid[:, None], *self.propose(grid), strict=True):
             objectness, places = objectness.topk(_PROPOSALS_WEIGHED)
             boxes = geometry.moved(self.anchors[places], offsets[places])
             boxes = boxes[geometry.suppress(boxes, objectness, _SAME_PROPOSAL, _PROPOSALS_KEPT)]

@@ -78,7 +78,7 @@ def most_alike(
     def direction(text: str) -> Floats:
         content = (it for it in words_in(text) if it not in LINKS and it not in DETERMINERS)
         total = sum((vectors[it] for it in content if it in vectors), np.zeros(1, np.float32))
-        return np.asarray(total / max(np.linalg.norm(total), 1e-9), np.float32)
+        return np.asarray(total / max(float(np.linalg.norm(total)), 1e-9), np.float32)
 
     wanted = direction(" ".join(phrases))
     return sorted(captions, key=lambda text: -float((direction(text) * wanted).sum()))[:count]

@@ -22,9 +22,11 @@ class Body(BaseModel):
 
 
 class StyleBody(Body):
-    words: StrictInt | tuple[int, int] | str | None = Field(None, examples=["10-14"])
+    words: StrictInt | tuple[int, int] | str | None = Field(default=None, examples=["10-14"])
     max_chars: StrictInt | None = None
-    imageability: StrictInt | str | None = Field(None, description="1 to 5, low, mid or high.")
+    imageability: StrictInt | str | None = Field(
+        default=None, description="1 to 5, low, mid or high."
+    )
     preset: str | None = None
     neutral: bool | None = None
     subject: str | None = None
@@ -45,8 +47,8 @@ class Steered(StyleBody):
 class About(StyleBody):
     """Give `photo` or `image`."""
 
-    photo: int | None = Field(None, description="A photo of the collection.")
-    image: str | None = Field(None, max_length=MOST_BYTES, description="A file, in base64.")
+    photo: int | None = Field(default=None, description="A photo of the collection.")
+    image: str | None = Field(default=None, max_length=MOST_BYTES, description="A file, in base64.")
 
     @model_validator(mode="after")
     def _has_one_image(self) -> Self:
@@ -63,11 +65,13 @@ class About(StyleBody):
 
 class CaptionBody(About, Steered):
     candidates: StrictInt | None = None
-    rank: str | None = Field(None, description="A ranker; by default the collection's taste.")
+    rank: str | None = Field(
+        default=None, description="A ranker; by default the collection's taste."
+    )
 
 
 class ExplainBody(About):
-    caption: str | None = Field(None, description="Without it, one is written.")
+    caption: str | None = Field(default=None, description="Without it, one is written.")
     method: str = "attention"
 
 
@@ -86,10 +90,12 @@ class Revision(Body):
 
 
 class Edit(Revision):
-    caption: str | None = Field(None, description="Empty for a decorative image.")
+    caption: str | None = Field(default=None, description="Empty for a decorative image.")
     description: str | None = None
     approved: bool | None = None
-    amend: bool = Field(False, description="Undo this together with the last edit, as for typing.")
+    amend: bool = Field(
+        default=False, description="Undo this together with the last edit, as for typing."
+    )
 
 
 class Draft(Revision):
