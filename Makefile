@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint wheel
 
 demo: .venv/installed
 	$(BIN)/tellwise caption examples/coffee.jpg --words 10-14 --imageability high
@@ -15,6 +15,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
 	$(BIN)/lint-imports
+
+wheel: .venv/installed
+	$(BIN)/python -m scripts.check_install
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

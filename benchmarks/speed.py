@@ -1,13 +1,15 @@
-"""Photos a second and peak memory, beside the same model under plain transformers.
+"""Tellwise's jobs and its peers, in turn, on the same photos and weights.
 
-Usage: python -m benchmarks.speed PHOTO_FOLDER [--photos 16] [--peer-photos 4]
+Usage: python -m benchmarks.speed PHOTO_FOLDER [--photos 16] [--slow-photos 4] [--only PATTERN]
+                                  [--llama-server PROGRAM]
 
-Each system runs in turn in a process of its own, loaded and warmed before it is timed. The peer
-gets one tile and decodes greedily up to its first full stop. Needs Linux or macOS.
+Each runs in a process of its own. "Cold" is from starting that process to its first caption, and
+the rest is timed warm. The peers decode greedily up to their first full stop. Needs Linux or macOS.
 """
 
 import argparse
 import multiprocessing
+import re
 import resource
 import sys
 import time
@@ -15,6 +17,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from tellwise.engine.base import SMOLVLM
 from tellwise.engine.prompt import QUESTION
@@ -22,16 +25,21 @@ from tellwise.engine.prompt import QUESTION
 System = Callable[[Sequence[Path]], object]
 
 
-def tellwise(*, together: bool) -> System:
+class Cost(NamedTuple):
+    seconds: float
+    """A photo."""
+    gigabytes: float
+    first_done_at: float
+
+
+def tellwise(job: str = "caption", *, together: bool = False, **choices: Any) -> System:
     from tellwise import Captioner
 
-    captioner = Captioner(device="cpu")
-    if together:
-        return captioner.caption
-    return lambda paths: [captioner.caption(path) for path in paths]
+    run = partial(getattr(Captioner(device="cpu"), job), **choices)
+    return run if together else lambda paths: [run(path) for path in paths]
 
 
-def transformers(dtype: str) -> System:
+def transformers(dtype: str, *, tiled: bool = False) -> System:
     import torch
     from PIL import Image
     from transformers import AutoModelForImageTextToText, AutoProcessor
@@ -50,7 +58,7 @@ def transformers(dtype: str) -> System:
     def caption(path: Path) -> str:
         image = Image.open(path).convert("RGB")
         inputs = processor(
-            text=prompt, images=[image], do_image_splitting=False, return_tensors="pt"
+            text=prompt, images=[image], do_image_splitting=tiled, return_tensors="pt"
         )
         inputs = inputs.to(model.dtype)
         tokens = model.generate(**inputs, do_sample=False, max_new_tokens=40, eos_token_id=stops)
@@ -59,42 +67,62 @@ def transformers(dtype: str) -> System:
     return lambda paths: [caption(path) for path in paths]
 
 
-def measure(load: Callable[[], System], paths: Sequence[Path]) -> tuple[float, float]:
-    """Seconds a photo, and peak gigabytes."""
+def llama_cpp(server: Path) -> System:
+    from benchmarks.llama_cpp import llama_cpp
+
+    return llama_cpp(server)
+
+
+def measure(load: Callable[[], System], paths: Sequence[Path]) -> Cost:
     system = load()
     system(paths[:1])
-    started = time.perf_counter()
+    first_done_at, started = time.time(), time.perf_counter()
     system(paths)
     seconds = (time.perf_counter() - started) / len(paths)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return seconds, peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+    return Cost(seconds, peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024), first_done_at)
+
+
+def apart(work: Any, *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(work, *arguments).result()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--photos", type=int, default=16)
-    parser.add_argument("--peer-photos", type=int, default=4, help="bf16 is slow on many CPUs")
+    parser.add_argument("--slow-photos", type=int, default=4, help="for the slower rows")
+    parser.add_argument("--only", default="", help="the rows to run, besides the first")
+    parser.add_argument("--llama-server", type=Path, help="its memory is not measured")
     options = parser.parse_args()
-    paths = sorted(options.folder.iterdir())
+    paths, many, few = sorted(options.folder.iterdir()), options.photos, options.slow_photos
     systems = {
-        "transformers, bf16": (partial(transformers, "bfloat16"), options.peer_photos),
-        "transformers, fp32": (partial(transformers, "float32"), options.photos),
-        "tellwise, one at a time": (partial(tellwise, together=False), options.photos),
-        "tellwise, together": (partial(tellwise, together=True), options.photos),
+        "transformers, bf16": (partial(transformers, "bfloat16"), few),
+        "transformers, fp32": (partial(transformers, "float32"), few),
+        "transformers, bf16, tiled": (partial(transformers, "bfloat16", tiled=True), 1),
+        "caption": (tellwise, many),
+        "caption, together": (partial(tellwise, together=True), many),
+        "20 candidates": (partial(tellwise, candidates=20), few),
+        "grid": (partial(tellwise, "grid"), max(few // 2, 1)),
+        "describe": (partial(tellwise, "describe"), few),
     }
-    peers: list[float] = []
+    if options.llama_server:
+        systems["llama.cpp"] = (partial(llama_cpp, options.llama_server), few)
+    peer: tuple[float, float] | None = None
     for name, (load, count) in systems.items():
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            seconds, peak = process.submit(measure, load, paths[:count]).result()
-        ratios = "".join(
-            f", {peer / seconds:.2f}x {kind}"
-            for peer, kind in zip(peers, ("bf16", "fp32"), strict=False)
-        )
+        if peer and not re.search(options.only, name):
+            continue
+        started = time.time()
+        cost = apart(measure, load, paths[:count])
+        cold = cost.first_done_at - started
+        peer = peer or (cost.seconds, cold)
+        memory = "" if name == "llama.cpp" else f", peak {cost.gigabytes:.2f} GB"
         print(
-            f"{name}: {seconds:.2f} s a photo over {count}, peak {peak:.2f} GB{ratios}", flush=True
+            f"{name}: {cost.seconds:.2f} s a photo over {count} ({peer[0] / cost.seconds:.2f}x),"
+            f" cold {cold:.1f} s ({peer[1] / cold:.2f}x){memory}",
+            flush=True,
         )
-        peers.append(seconds)
 
 
 if __name__ == "__main__":

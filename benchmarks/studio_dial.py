@@ -8,14 +8,12 @@ that photo yet. Each photo is opened first, as the page does. The peer is that o
 
 import argparse
 import json
-import multiprocessing
 import shutil
 import statistics
 import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
 from http.client import HTTPConnection
@@ -88,11 +86,6 @@ def dial_moves(paths: Sequence[Path]) -> tuple[dict[str, list[float]], int, int]
     return seconds, to_open, len(runs) - to_open
 
 
-def apart(work: Any, *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(work, *arguments).result()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -102,7 +95,7 @@ def main() -> None:
     options = parser.parse_args()
     paths = sorted(each for each in options.folder.iterdir() if each.suffix in IMAGE_SUFFIXES)
 
-    seconds, to_open, for_moves = apart(dial_moves, paths[: options.photos])
+    seconds, to_open, for_moves = speed.apart(dial_moves, paths[: options.photos])
     moves = [each for times in seconds.values() for each in times]
     print(f"encoder runs: {to_open} to open the photos, {for_moves} for {len(moves)} moves")
     for name, times in {**seconds, "all": moves}.items():
@@ -110,7 +103,7 @@ def main() -> None:
         print(f"a move, {name} words: median {middle:.3f} s, mean {mean:.3f} s", flush=True)
     for dtype in options.dtype or ("bfloat16", "float32"):
         load = partial(speed.transformers, dtype)
-        peer, _ = apart(speed.measure, load, paths[: options.peer_photos])
+        peer = speed.apart(speed.measure, load, paths[: options.peer_photos]).seconds
         share = statistics.fmean(moves) / peer
         verdict = f"{'within' if share <= TARGET else 'over'} the target of {TARGET}"
         print(f"transformers, {dtype}: {peer:.2f} s a caption; a move is {share:.2f}, {verdict}")

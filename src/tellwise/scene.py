@@ -61,6 +61,9 @@ class Models:
     def writer(self) -> Writer[Any]:
         return self.paper or self.engine
 
+    def offers(self, ability: Ability) -> bool:
+        return not self.architecture or ability in catalogue.ABILITIES[self.architecture]
+
     def require(self, ability: Ability) -> None:
         catalogue.require(self.architecture, ability)
 

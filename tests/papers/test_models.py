@@ -83,6 +83,21 @@ def test_what_a_model_cannot_do_names_those_that_can(name, command, able, traine
     assert able in done.err
 
 
+def test_describe_gives_densecaptionnet_s_own_regions(trained, dataset, detections, cli):
+    (record,) = cli(
+        "describe", dataset.paths[1], "--model", trained("densecaptionnet"), "--json"
+    ).records
+    assert record["caption"] == dataset.captions[1]
+    assert record["regions"][0]["phrase"] == dataset.phrases[1]
+    assert all(each["region"] is not None for each in record["groundings"])
+
+
+def test_explain_gives_attend_s_own_attention(trained, dataset, detections, cli):
+    (record,) = cli("explain", dataset.paths[0], "--model", trained("attend"), "--json").records
+    assert record["caption"] == dataset.captions[0]
+    assert {(len(it["heat"]), len(it["heat"][0])) for it in record["groundings"]} == {(14, 14)}
+
+
 def test_the_other_commands_take_a_model(trained, dataset, cli, tmp_path, monkeypatch):
     monkeypatch.setattr("tellwise.metrics.overlap.ptb_tokens", lambda texts: None)
     model, copy = (

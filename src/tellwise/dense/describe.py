@@ -20,6 +20,8 @@ def write(
     scene: Scene, boxes: Sequence[Box], request: Request, lexicon: Lexicon
 ) -> tuple[Caption, list[Region]]:
     """The sentence, and the regions that it was fused from, in shares of the image's sides."""
+    if paper := scene.models.paper:
+        return paper.describe_regions(scene.encoded, boxes, request, lexicon)
     if boxes:
         regions = given_regions(scene, boxes, request, lexicon)
     else:

@@ -12,6 +12,7 @@ from tellwise.engine.context import Passage
 from tellwise.engine.prompt import OPENER
 from tellwise.explain.fitted import fitted
 from tellwise.language.noun_phrases import NounPhrase
+from tellwise.papers.catalogue import Ability
 from tellwise.scene import Scene
 
 _FINE_SIDE = 64
@@ -31,6 +32,9 @@ def attention_by_head(scene: Scene, text: str, phrases: Sequence[NounPhrase]) ->
 
 
 def attention_heat(scene: Scene, text: str, phrases: Sequence[NounPhrase]) -> list[Floats]:
+    if scene.models.offers(Ability.EXPLAIN) and (paper := scene.models.paper):
+        names = [(phrase.nouns[0].start, phrase.head.end) for phrase in phrases]
+        return list(map(_peaking_at_one, paper.attention(scene.encoded, text, names)))
     by_head = attention_by_head(scene, text, phrases)
     if fitted().base == scene.models.engine.base.name:
         token, layer, head = zip(*fitted().heads, strict=True)
