@@ -217,6 +217,14 @@ def test_last_resort_ends_at_a_dead_end():
     assert search.finished[-1].sentence == "A dog on the." and search.finished[-1].checked.shortfall
 
 
+def test_last_resort_begins_however_unlikely_a_first_word_is():
+    model, request = KnownSentences({}), Request()
+    search = BeamSearch(model, plan(request, Frame.of(request))[-1].rules, 1, None)
+    model.pieces += [*"[" * 200, " Dog"]
+    search.advance(-np.arange(202, dtype=np.float32)[None])
+    assert [beam.text for beam in search.beams] == ["Dog"]
+
+
 @given(st.integers(1, 50), st.none() | st.integers(1, 5), st.sampled_from([None, (9, 9), (7, 14)]))
 def test_variations_share_out_any_count(count, level, words):
     request = Request(words, level=level)

@@ -36,7 +36,7 @@ class FrozenInt8(nn.Module):
     @staticmethod
     def is_supported() -> bool:
         is_x86 = platform.machine().lower() in ("x86_64", "amd64")
-        return is_x86 and hasattr(torch.ops.onednn, "qconv_pointwise")
+        return is_x86 and hasattr(torch.ops.onednn, "qlinear_pointwise")
 
     def forward(self, inputs: Tensor) -> Tensor:
         return torch.as_tensor(_Int8Function.apply(inputs, self))  # type: ignore[no-untyped-call]
@@ -54,9 +54,8 @@ class _Int8Function(torch.autograd.Function):
 
 
 class _Int8Product:
-    """`inputs @ weight.T` as a 1x1 convolution, oneDNN's fastest integer kernel without VNNI."""
+    """`inputs @ weight.T`. As a convolution, it would repack its weights for most row counts."""
 
-    _GEOMETRY = ([1, 1], [0, 0], [1, 1], 1)  # stride, padding, dilation, groups
     _MIDDLE = 128
 
     def __init__(self, weight: Floats) -> None:
@@ -66,24 +65,15 @@ class _Int8Product:
         steps = (rotated / self.scales[:, None]).round().to(torch.int8)
         self.offsets = -self._MIDDLE * self.scales * steps.sum(1)
         self.zero_points = torch.zeros(len(steps), dtype=torch.long)
-        self.packed = torch.ops.onednn.qconv_prepack(
-            steps[:, :, None, None],
-            self.scales,
-            1.0,
-            0,
-            *self._GEOMETRY,
-            [1, steps.shape[1], 1, 128],
-        )
+        self.packed = torch.ops.onednn.qlinear_prepack(steps, [128, steps.shape[1]])
 
     def __call__(self, inputs: Tensor) -> Tensor:
         width = inputs.shape[-1]
         rows = (inputs.reshape(-1, len(self.rotation)) @ self.rotation).view(-1, width)
         step = rows.abs().amax(1, keepdim=True).clamp_min(1e-20) / (self._MIDDLE - 1)
         as_bytes = rows.div_(step).add_(self._MIDDLE + 0.5).to(torch.uint8)
-        product: Tensor = torch.ops.onednn.qconv_pointwise(
-            as_bytes.view(1, 1, -1, width).permute(0, 3, 1, 2),
-            *(1.0, 0, self.packed, self.scales, self.zero_points, self.offsets),
-            *self._GEOMETRY,
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(
+            *(as_bytes, 1.0, 0, self.packed, self.scales, self.zero_points, self.offsets),
             *(1.0, 0, torch.float32, "none", [], ""),
         )
-        return product[0, :, 0].T.mul_(step).reshape(*inputs.shape[:-1], -1).detach()
+        return product.mul_(step).reshape(*inputs.shape[:-1], -1).detach()
