@@ -56,8 +56,9 @@ def test_encoders_agree(tiny_model):
     assert 0.01 < relative_error(in_int8, expected) < 0.06
 
 
-@pytest.mark.parametrize("integers", [True, False])
-def test_decoders_agree(tiny_model, tiny_adapter, integers, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("integers", "vnni"), [(True, True), (True, False), (False, False)])
+def test_decoders_agree(tiny_model, tiny_adapter, integers, vnni, tmp_path, monkeypatch):
+    monkeypatch.setattr("tellwise.graphs.nodes.has_bfloat16", lambda: vnni)
     monkeypatch.setenv("TELLWISE_CACHE", str(tmp_path))
     monkeypatch.setattr(
         "tellwise.engine.openvino_backend.runtime.has_fast_integers", lambda: integers

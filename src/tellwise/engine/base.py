@@ -101,6 +101,7 @@ class BaseModel:
     def __init__(self, folder: Path, name: str) -> None:
         self.folder = folder
         self.name = name
+        self._embeddings: dict[int, NDArray[np.generic]] = {}
         config = json.loads((folder / "config.json").read_bytes())
         vision, text = config["vision_config"], config["text_config"]
         self.encoder = EncoderShape(
@@ -144,12 +145,14 @@ class BaseModel:
             return np.asarray(checkpoint.get_tensor(name), np.float32)
 
     def embed(self, tokens: Ints | list[int]) -> Floats:
-        return np.asarray(self._embeddings[tokens], np.float32)
-
-    @cached_property
-    def _embeddings(self) -> NDArray[np.generic]:
-        with safe_open(self.folder / "model.safetensors", "np") as checkpoint:
-            return np.asarray(checkpoint.get_tensor(f"{TEXT}.embed_tokens.weight"))
+        """Rows are read as they are needed: captions use a tenth of the table's 95 MB."""
+        wanted, known = np.ravel(tokens).tolist(), self._embeddings
+        if missing := set(wanted).difference(known):
+            with safe_open(self.folder / "model.safetensors", "np") as checkpoint:
+                table = checkpoint.get_slice(f"{TEXT}.embed_tokens.weight")
+                known.update({token: table[token : token + 1] for token in missing})
+        rows = np.array([known[token] for token in wanted]).astype(np.float32)
+        return rows.reshape(*np.shape(tokens), self.decoder.width)
 
     @cached_property
     def connector(self) -> Floats:

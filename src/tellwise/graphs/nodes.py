@@ -7,6 +7,7 @@ import openvino as ov
 import openvino.opset13 as ops
 
 from tellwise.arrays import Floats
+from tellwise.graphs.prepare import has_bfloat16
 from tellwise.rotation import WEIGHT_LIMIT, hadamard, rotate
 
 Node: TypeAlias = ov.Node | ov.Output
@@ -42,12 +43,9 @@ def project_bytes(
     """`(node - centre) @ weight.T + bias` in integers, for [1, rows, inputs] scaled to 0..255.
 
     It is a convolution because OpenVINO's integer matrix product is no faster than floats on CPUs
-    without VNNI, where its convolution is; the transposes around it compile to nothing.
+    without VNNI, where its convolution is. With fixed shapes, the transposes compile to nothing.
     """
-    top = floats(255)
-    as_bytes = ops.transpose(
-        ops.fake_quantize(node, floats(0), top, floats(0), top, 256), [0, 2, 1]
-    )
+    as_bytes = ops.transpose(_as_bytes(node), [0, 2, 1])
     kernel, stored = int8_rows(weight[:, :, None], WEIGHT_LIMIT)
     product = ops.convolution(as_bytes, kernel, [1], [0], [0], [1])
     product = ops.add(product, floats((bias - stored[:, :, 0] @ centre)[None, :, None]))
@@ -65,5 +63,15 @@ def frozen(node: Node, weight: Floats, *, integers: bool) -> Node:
     step = ops.add(ops.multiply(peak, floats(1 / (_MIDDLE - 1))), floats(1e-12))
     scaled = ops.add(ops.divide(rotated, step), floats(_MIDDLE))
     centre = np.full(width, _MIDDLE, np.float32)
-    product = project_bytes(scaled, rotate(weight), centre, np.zeros(outputs, np.float32))
+    # Such a CPU has VNNI too, and as the rows vary, a convolution's transposes would be real work.
+    if has_bfloat16():
+        kernel, stored = int8_rows(rotate(weight), WEIGHT_LIMIT)
+        product = ops.add(project(_as_bytes(scaled), kernel), floats(-stored[None, None] @ centre))
+    else:
+        product = project_bytes(scaled, rotate(weight), centre, np.zeros(outputs, np.float32))
     return ops.multiply(product, step)
+
+
+def _as_bytes(node: Node) -> Node:
+    top = floats(255)
+    return ops.fake_quantize(node, floats(0), top, floats(0), top, 256)

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import mmap
 import platform
 from collections.abc import Callable
 from functools import cache
@@ -15,11 +16,11 @@ from tellwise.errors import ModelError
 from tellwise.storage import cache_folder, replacing
 
 # Raise this with any change to a graph, so that prepared models are rebuilt.
-_GRAPH_VERSION = 3
+_GRAPH_VERSION = 4
 
 _log = logging.getLogger(__name__)
 # An imported model reads its weights from the mapped file for as long as it lives.
-_mapped_blobs: list[ov.Tensor] = []
+_mapped_blobs: list[tuple[mmap.mmap, ov.Tensor]] = []
 
 
 @cache
@@ -70,13 +71,21 @@ def prepared(source: str, name: str, build: Callable[[], ov.Model]) -> ov.Compil
         ) from error
 
 
+def drop_mapped_pages() -> None:
+    """A graph's first run repacks its weights, after which the file's copy only takes up memory."""
+    for mapped, _ in _mapped_blobs if hasattr(mmap, "MADV_DONTNEED") else ():
+        mapped.madvise(mmap.MADV_DONTNEED)
+
+
 def _load(path: Path) -> ov.CompiledModel | None:
     if not path.is_file():
         return None
     try:
-        blob = ov.Tensor(np.memmap(path, np.uint8, "c"), shared_memory=True)
+        with path.open("rb") as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        blob = ov.Tensor(np.frombuffer(mapped, np.uint8), shared_memory=True)
         model = _core().import_model(blob, "CPU", _settings())
     except (RuntimeError, ValueError):
         return None  # damaged, so it is built again
-    _mapped_blobs.append(blob)
+    _mapped_blobs.append((mapped, blob))
     return model

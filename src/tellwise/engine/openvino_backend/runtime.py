@@ -11,7 +11,7 @@ from tellwise.engine.backend import Memory, Tokens
 from tellwise.engine.base import BaseModel, Features
 from tellwise.engine.openvino_backend.decoder import build_decoder, build_readout
 from tellwise.engine.openvino_backend.encoder import build_encoder, encoder_ranges
-from tellwise.graphs.prepare import has_fast_integers, prepared
+from tellwise.graphs.prepare import drop_mapped_pages, has_fast_integers, prepared
 
 
 def openvino_encoder(base: BaseModel) -> Callable[[Pixels], Features]:
@@ -31,6 +31,7 @@ class OpenVinoBackend:
         self._readout = prepared(
             base.name, "readout", lambda: build_readout(base, integers=self._integers)
         ).create_infer_request()
+        self._runs = 0
         self._decoders: dict[Layout, ov.InferRequest] = {}
         self.wear(adapter)
 
@@ -83,4 +84,7 @@ class OpenVinoBackend:
             self._decoder.set_tensor(name, ov.Tensor(array, shared_memory=True))
         self._decoder.start_async()
         self._decoder.wait()
+        self._runs += 1
+        if self._runs.bit_count() == 1:  # soon, and then ever more rarely
+            drop_mapped_pages()
         return list(self._decoder.output_tensors)
