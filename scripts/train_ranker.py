@@ -21,7 +21,16 @@ from tellwise.metrics import named_objects
 from tellwise.ranking import learned, phrases
 from tellwise.ranking.evidence import evidence_of
 
-FEATURES = ("likelihood", "match", "consensus", "idiom", "coverage", "unsupported")
+FEATURES = (
+    "likelihood",
+    "log_probability",
+    "match",
+    "consensus",
+    "idiom",
+    "length_gap",
+    "coverage",
+    "unsupported",
+)
 # CIDEr-D alone hardly minds an invented object.
 COST_OF_INVENTION = 0.5
 _FEWEST_PHOTOS = 2

@@ -8,6 +8,7 @@ from tellwise.ranking.pool import Entry, Pool
 from tellwise.results import Candidate
 
 DIGITS = 4
+_USUAL_WORDS = 9.5  # of COCO's captions
 
 
 def candidates_of(pool: Pool) -> list[Candidate]:
@@ -25,7 +26,13 @@ def evidence_of(pool: Pool) -> list[dict[str, float]]:
     sentences = [words_of(entry.caption.caption) for entry in pool.entries]
     evidence = []
     for entry, words, agreed in zip(pool.entries, sentences, consensus(sentences), strict=True):
-        figures = {"likelihood": likelihood(entry), "consensus": agreed, "idiom": idiom(words)}
+        figures = {
+            "likelihood": likelihood(entry),
+            "log_probability": entry.log_chance,
+            "consensus": agreed,
+            "idiom": idiom(words),
+            "length_gap": abs(entry.caption.words - _USUAL_WORDS),
+        }
         if entry.match is not None:
             figures["match"] = entry.match
         if pool.detections is not None:
