@@ -1,11 +1,13 @@
 """From boxes to regions, and from a sentence back to them."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from tellwise import Box, Captioner, Region
-from tellwise.dense.phrases import attributes_in
+from tellwise.dense.attributes import attributes_in, attributes_of
 from tellwise.dense.regions import fact_of
 from tellwise.dense.relations import relations_in
 from tellwise.dense.tracing import named_region, trace
@@ -59,13 +61,32 @@ def test_boxes_and_size_are_of_the_turned_picture(detections, monkeypatch):
     ("phrase", "label", "attributes"),
     [
         ("a small brown dog sleeping on a red sofa", "dog", ("small", "brown", "sleeping")),
-        ("a man wearing a blue shirt", "person", ()),
+        ("a man wearing a blue shirt", "person", ("wearing a blue shirt",)),
+        ("a girl in a red dress", "person", ("wearing a red dress",)),
+        ("a girl in a red boat", "person", ()),
         ("the left wooden chair", "chair", ("wooden",)),
         ("a woman next to a white car", "car", ("white",)),
     ],
 )
 def test_attributes_are_the_thing_s_own(phrase, label, attributes):
     assert attributes_in(phrase, label) == attributes
+
+
+@pytest.mark.parametrize(
+    ("phrase", "label", "favoured", "attributes"),
+    [
+        ("a bus parked by a tree", "bus", "red", ("red", "parked")),
+        ("a blue bus", "bus", "red", ("blue",)),
+        ("a bus", "bus", "no colour", ()),
+        ("a man", "person", "white", ()),
+    ],
+)
+def test_a_look_is_added_only_to_a_thing_that_lacks_one(phrase, label, favoured, attributes):
+    def likelihood(job, sentences, role):
+        return [np.array([-1.0 if favoured in each else -6.0]) for each in sentences]
+
+    engine, job = SimpleNamespace(likelihood=likelihood), SimpleNamespace(request=Request())
+    assert attributes_of(engine, job, phrase, label) == attributes
 
 
 def test_fusion_is_told_looks_only_when_the_level_has_room_for_them():

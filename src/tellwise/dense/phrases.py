@@ -1,16 +1,14 @@
 """A phrase for each box, from the region adapter."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tellwise.boxes import Box
 from tellwise.engine.adapter import Role
 from tellwise.engine.model import Job
 from tellwise.engine.regions import region_prompt
-from tellwise.explain.support import class_of
 from tellwise.language.lexicon import Lexicon
-from tellwise.language.noun_phrases import noun_phrases
-from tellwise.language.tagging import tag
 from tellwise.request import Request
 from tellwise.scene import Scene
 from tellwise.search.attempts import Attempt, plan
@@ -21,9 +19,8 @@ _FEWEST_WORDS, _MOST_WORDS = 2, 12
 _BEAMS = 2
 _WORTH_OF_LABEL = 4.0
 _AT_ONCE = 12
-_COPULAS = frozenset({"is", "are", "that", "which", "who"})
-_HAVING = frozenset({"wearing", "holding", "being", "dressed", "having", "containing"})
-_PLACES = frozenset("left right middle front back top bottom other closest far second".split())
+# RefCOCOg's writers saw two pictures side by side, and often say which they mean.
+_POINTING = re.compile(r" (in|on|of) the (left|right)([ -]hand)? (picture|photo|image)\b")
 
 
 @dataclass(frozen=True)
@@ -37,8 +34,14 @@ class Asked:
 def phrases_for(
     scene: Scene, asked: Sequence[Asked], request: Request, lexicon: Lexicon
 ) -> list[str]:
+    return [phrase for phrase, _ in written(scene, asked, request, lexicon)]
+
+
+def written(
+    scene: Scene, asked: Sequence[Asked], request: Request, lexicon: Lexicon
+) -> Iterator[tuple[str, Job]]:
+    """Each phrase, with the job that has read its box."""
     engine, image = scene.models.engine, scene.context
-    phrases = []
     for some in (asked[at : at + _AT_ONCE] for at in range(0, len(asked), _AT_ONCE)):
         prompts = [region_prompt(engine.reader, image, scene.features, it.box) for it in some]
         jobs = [
@@ -50,25 +53,12 @@ def phrases_for(
             )
             for each, context in zip(some, engine.reader.continued(image, prompts), strict=True)
         ]
-        phrases += [found[0].sentence for found in engine.propose(jobs, lexicon, Role.REGION)]
-    return [lowered(text.removesuffix(".")) for text in phrases]
+        for job, found in zip(jobs, engine.propose(jobs, lexicon, Role.REGION), strict=True):
+            yield lowered(_POINTING.sub("", found[0].sentence.removesuffix("."))), job
 
 
 def lowered(text: str) -> str:
     return text[:1].lower() + text[1:]
-
-
-def attributes_in(phrase: str, label: str | None) -> tuple[str, ...]:
-    """What a phrase says of its own thing: its looks, and a state such as "sitting" or "parked"."""
-    things = noun_phrases(phrase)
-    own = next((it for it in things if label in (class_of(it), it.name)), None)
-    if not own:
-        return ()
-    after = [it for it in tag(phrase) if it.start >= own.span[1] and it.lower not in _COPULAS]
-    is_state = after and after[0].lower.endswith(("ing", "ed")) and after[0].lower not in _HAVING
-    takes_object = after[1:] and any(it.span[0] == after[1].start for it in things)
-    state = [after[0].lower] if is_state and not takes_object else []
-    return tuple(word for word in (*own.attributes, *state) if word not in _PLACES)
 
 
 def _plan(request: Request, frame: Frame) -> list[Attempt]:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import compress
 
 from tellwise.boxes import Box, around
+from tellwise.dense.attributes import attributes_of
 from tellwise.dense.facts import Fact
-from tellwise.dense.phrases import Asked, attributes_in, phrases_for
+from tellwise.dense.phrases import Asked, written
 from tellwise.explain.heat import attention_heat, warm_box
 from tellwise.explain.support import class_of, support
 from tellwise.language.grammar import plural
@@ -55,17 +56,17 @@ def object_regions(scene: Scene, request: Request, lexicon: Lexicon) -> list[Reg
         )
         for kind in kinds
     ]
-    phrases = phrases_for(scene, asked, request, lexicon)
+    phrases = written(scene, asked, request, lexicon)
     return [
         Region(
             one.box,
             kind[0].label,
             round(max(it.score for it in kind), 4),
             phrase,
-            attributes_in(phrase, one.label),
+            attributes_of(scene.models.engine, job, phrase, kind[0].label),
             len(kind),
         )
-        for one, kind, phrase in zip(asked, kinds, phrases, strict=True)
+        for one, kind, (phrase, job) in zip(asked, kinds, phrases, strict=True)
     ]
 
 
@@ -90,9 +91,10 @@ def given_regions(
     objects = [filling(box, scene.detections) for box in boxes]
     asked = [Asked(box, it.label if it else None) for box, it in zip(boxes, objects, strict=True)]
     regions = []
-    for one, phrase in zip(asked, phrases_for(scene, asked, request, lexicon), strict=True):
+    for one, (phrase, job) in zip(asked, written(scene, asked, request, lexicon), strict=True):
         label = one.label or next((class_of(it) or it.name for it in noun_phrases(phrase)), phrase)
-        regions.append(Region(one.box, label, 1.0, phrase, attributes_in(phrase, label), 1, "user"))
+        attributes = attributes_of(scene.models.engine, job, phrase, label)
+        regions.append(Region(one.box, label, 1.0, phrase, attributes, 1, "user"))
     return regions
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tellwise.boxes import holds, iou, share_inside
+from tellwise.dense.attributes import is_worn
 from tellwise.dense.phrases import lowered
 from tellwise.explain.grounding import Located
 from tellwise.explain.support import class_of
@@ -11,7 +12,6 @@ from tellwise.language.noun_phrases import NounPhrase, noun_phrases
 from tellwise.language.score import is_general
 from tellwise.results import Region
 
-_WORN = frozenset({"clothing", "footwear", "spectacles", "headdress", "helmet"})
 _PARTS = frozenset({"body part", "hair", "facial hair"})
 _OWNERS = frozenset({"his", "her", "its", "their"})
 _GENERAL_KINDS = {"people": "person", "someone": "person", "pet": "animal", "meal": "food"}
@@ -44,8 +44,8 @@ def _known_region(
         return max(labelled, key=lambda at: iou(regions[at].box, located.box))
     objects = [at for at, region in enumerate(regions) if region.source != "attention"]
     kinds = set(wordnet.hypernyms(phrase.head.lemma)) | {phrase.head.lemma}
-    if kinds & (_WORN | _PARTS) or phrase.words[0].lower in _OWNERS:
-        people = [at for at in objects if regions[at].label == "person"] if kinds & _WORN else []
+    if is_worn(phrase) or kinds & _PARTS or phrase.words[0].lower in _OWNERS:
+        people = [at for at in objects if regions[at].label == "person"] if is_worn(phrase) else []
         named = [at for at in reversed(earlier) if at in objects]
         owner = people[0] if len(people) == 1 else _holder(located, regions, people or objects)
         return next(iter(named), None) if owner is None else owner
@@ -101,6 +101,6 @@ def phrase_regions(region: int, regions: Sequence[Region]) -> list[tuple[NounPhr
     traced: list[tuple[NounPhrase, int | None]] = []
     for phrase in noun_phrases(regions[region].phrase):
         index = named_region(phrase, regions)
-        is_own = index is None and (not traced or _WORN & set(wordnet.hypernyms(phrase.head.lemma)))
+        is_own = index is None and (not traced or is_worn(phrase))
         traced.append((phrase, region if is_own else index))
     return traced

@@ -129,9 +129,11 @@ class Engine:
             pools.append(pool[:count] or own[:1])
         return pools
 
-    def likelihood(self, job: Job, sentences: Sequence[str]) -> list[Floats]:
+    def likelihood(
+        self, job: Job, sentences: Sequence[str], role: Role = Role.CAPTION
+    ) -> list[Floats]:
         """Each token's log-probability, under only those controls that the user asked for."""
-        self._wear(Role.CAPTION)
+        self._wear(role)
         steering = Controls(job.attempts[0].aim, job.request.level)
         return self.reader.log_chances(job.context, sentences, steering)
 
