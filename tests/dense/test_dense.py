@@ -121,3 +121,16 @@ def test_every_thing_is_traced_and_clothes_belong_to_their_wearer():
     assert trace(located, known, grow=True) == [0, 0, 1, 3]
     assert (known[3].label, known[3].source) == ("fence", "attention")
     assert trace(located, riding(), grow=False) == [0, 0, 1, None]
+
+
+@pytest.mark.parametrize(
+    ("choices", "is_subject"),
+    [({}, True), ({"avoid": ["giraffes"]}, False), ({"subject": "my pet"}, False)],
+)
+def test_a_thing_in_focus_that_is_passed_over_becomes_the_subject(
+    detections, monkeypatch, choices, is_subject
+):
+    monkeypatch.setattr("tellwise.dense.focus._WORTH_OF_NAME", -100.0)
+    detections[:] = [Detection("giraffe", 0.97, Box(0, 0, 0.5, 0.5))]
+    result = Captioner(device="cpu").caption(PICTURE, focus=(0, 0, 100, 50), **choices)
+    assert result.caption.startswith("A giraffe") == is_subject

@@ -1,12 +1,13 @@
 """Turns a caption toward boxes: the rest of the image is dimmed, and what is in them is named."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from tellwise.boxes import Box
 from tellwise.dense.phrases import Asked, phrases_for
-from tellwise.engine.model import Job
+from tellwise.engine.model import Engine, Job
 from tellwise.engine.regions import relative_coverage
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.noun_phrases import noun_phrases
@@ -28,8 +29,22 @@ def focused_job(scene: Scene, boxes: Sequence[Box], request: Request, lexicon: L
     context = engine.reader.weighted(scene.context, _BIAS_OUTSIDE * (1 - inside))
     if request.level == 1:  # it may use no specific noun
         return Job(context, request)
-    names = dict.fromkeys(_names(scene, boxes, request, lexicon))
-    return Job(context, request, Mentions(tuple(Wanted.of(it, _WORTH_OF_NAME) for it in names)))
+    wanted = {it: Wanted.of(it, _WORTH_OF_NAME) for it in _names(scene, boxes, request, lexicon)}
+    job = Job(context, request, Mentions(tuple(wanted.values())))
+    return job if request.subject else _insisting(engine, job, wanted, lexicon)
+
+
+def _insisting(engine: Engine, job: Job, wanted: Mapping[str, Wanted], lexicon: Lexicon) -> Job:
+    """A thing that the model passes over becomes the subject, if the limits allow.
+
+    A larger reward would only wedge its name in: "a cup of pizza".
+    """
+    (plain,) = engine.best([job], lexicon)
+    missed = [name for name, each in wanted.items() if not each.is_in(plain.caption)]
+    if not missed or wanted[missed[0]].is_in(" ".join(job.request.avoid)):
+        return job
+    led = replace(job, request=replace(job.request, subject=missed[0]))
+    return led if engine.best([led], lexicon)[0].met else job
 
 
 def _names(scene: Scene, boxes: Sequence[Box], request: Request, lexicon: Lexicon) -> list[str]:

@@ -1,5 +1,6 @@
 """One long sentence from an image's regions."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,6 +33,7 @@ _CHARACTERS_A_WORD = 5.6
 _PLAIN_WORDS = (10, 19)
 _SENTENCES_CHECKED = 4
 _COST_OF_DOUBT = 0.15
+_CLAUSE_LINKS = re.compile(r"\b(?:behind|beside|while)\b")  # twice, they mark padding
 
 
 def dense_request(request: Request) -> Request:
@@ -103,6 +105,7 @@ def _truest(scene: Scene, proposals: Sequence[Proposal], regions: Sequence[Regio
     def merit(at: int) -> float:
         names = [it.name for it in things[at]]
         doubts = sum(figures.get(name, 1) < SUPPORTED for name in names)
-        return best[at].score - _COST_OF_DOUBT * (doubts + len(names) - len(set(names)))
+        said = names + _CLAUSE_LINKS.findall(best[at].sentence)
+        return best[at].score - _COST_OF_DOUBT * (doubts + len(said) - len(set(said)))
 
     return best[max(range(len(best)), key=merit)]
