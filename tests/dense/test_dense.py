@@ -44,6 +44,12 @@ def test_one_object_is_one_region_and_several_of_a_kind_are_counted(detections):
     assert all(each.region in range(len(result.regions)) for each in result.groundings)
 
 
+def test_a_region_s_phrase_is_about_its_own_object(detections):
+    detections[:] = [Detection("giraffe", 0.97, Box(0.1, 0.1, 0.5, 0.5))]
+    (giraffe, *_) = Captioner(device="cpu").describe(PICTURE).regions
+    assert "giraffe" in giraffe.phrase.split()[:3]
+
+
 def test_nothing_found_gives_a_short_sentence_that_says_so(detections):
     detections.clear()
     result = Captioner(device="cpu").describe(PICTURE)

@@ -15,6 +15,9 @@ from tellwise.language.noun_phrases import noun_phrases
         ("A dog catches a frisbee and an orange.", ["A dog", "a frisbee", "an orange"]),
         ("She holds her red tennis racket.", ["her red tennis racket"]),
         ("A parked car that is blue.", ["A parked car"]),
+        ("A cup and a spoon rest on a saucer.", ["A cup", "a spoon", "a saucer"]),
+        ("A man and a dog stand by a tree.", ["A man", "a dog", "a tree"]),
+        ("A bus and a fruit stand.", ["A bus", "a fruit stand"]),
         ("Three sheep graze in a field.", ["Three sheep", "a field"]),
     ],
 )

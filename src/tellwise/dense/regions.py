@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
 
 from tellwise.boxes import Box, around
@@ -56,7 +57,15 @@ def object_regions(scene: Scene, request: Request, lexicon: Lexicon) -> list[Reg
         )
         for kind in kinds
     ]
-    phrases = written(scene, asked, request, lexicon)
+    phrases = list(written(scene, asked, request, lexicon))
+    # Of a table's box, the adapter tends to describe what stands on it.
+    again = {
+        at: replace(one, opening=kind[0].label)
+        for at, (one, kind) in enumerate(zip(asked, kinds, strict=True))
+        if not one.opening and not _is_about(phrases[at][0], kind[0].label)
+    }
+    for at, phrase in zip(again, written(scene, [*again.values()], request, lexicon), strict=True):
+        phrases[at] = phrase
     return [
         Region(
             one.box,
@@ -68,6 +77,13 @@ def object_regions(scene: Scene, request: Request, lexicon: Lexicon) -> list[Reg
         )
         for one, kind, (phrase, job) in zip(asked, kinds, phrases, strict=True)
     ]
+
+
+def _is_about(phrase: str, label: str) -> bool:
+    """Of a pizza, "a slice of pizza" is, but "a table with a pizza" is not."""
+    things = noun_phrases(phrase)
+    leading = 2 if things and f"{things[0].text} of " in phrase else 1
+    return label in map(class_of, things[:leading])
 
 
 def background_regions(scene: Scene) -> list[Region]:

@@ -22,11 +22,11 @@ _ING_NOUNS = frozenset(
     "awning building ceiling clothing dressing frosting icing landing painting railing seating "
     "siding string stuffing swing topping wing ring king thing something pudding drawing".split()
 )
-_ACTIONS = frozenset(
+_PLURAL_ACTIONS = frozenset("sit stand lie rest graze ride walk hold fill".split())
+_ACTIONS = _PLURAL_ACTIONS | frozenset(
     "carries catches cuts displays eats flies floats grazes hangs holds jumps leans lies looks "
     "moves passes perches plays poses pulls reaches rests rides rises runs sails shows sits sleeps "
-    "smiles soars stands swings throws travels waits walks watches wears "
-    "sit stand lie rest graze ride walk hold fill".split()
+    "smiles soars stands swings throws travels waits walks watches wears".split()
 )
 
 
@@ -90,12 +90,17 @@ def _end_of_phrase(words: Sequence[Word], start: int) -> int:
     while at < len(words) and (words[at].lower in DETERMINERS or words[at].tag == "CRD"):
         at += 1
     first = at
+    # "A cup and a spoon rest on a saucer": two subjects take the plural's verb.
+    is_second_subject = start > 0 and words[start - 1].lower == "and"
     while at < len(words):
         word, after_noun = words[at], end > start
         following = words[at + 1] if at + 1 < len(words) else None
         if not after_noun and word.lower in _ACTIONS and words[start].lower in ("one", "another"):
             break
         if after_noun and _is_verb(word, words[start], words[at - 1], following):
+            break
+        goes_on = following and following.text.isalpha()
+        if after_noun and is_second_subject and goes_on and word.lower in _PLURAL_ACTIONS:
             break
         if _is_noun(word, is_introduced=first > start and not after_noun, following=following):
             end = at + 1
