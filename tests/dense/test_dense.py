@@ -8,12 +8,15 @@ from PIL import Image
 
 from tellwise import Box, Captioner, Region
 from tellwise.dense.attributes import attributes_in, attributes_of
-from tellwise.dense.regions import fact_of
+from tellwise.dense.regions import fact_of, object_regions
 from tellwise.dense.relations import relations_in
 from tellwise.dense.tracing import named_region, trace
+from tellwise.engine.reader import Reader
 from tellwise.explain.grounding import Located
+from tellwise.language.lexicon import Lexicon
 from tellwise.language.noun_phrases import noun_phrases
 from tellwise.request import Request
+from tellwise.scene import Models, Scene
 from tellwise.vision.detection import Detection
 
 pytestmark = pytest.mark.filterwarnings("ignore::tellwise.UnmetLimitWarning")
@@ -48,6 +51,17 @@ def test_a_region_s_phrase_is_about_its_own_object(detections):
     detections[:] = [Detection("giraffe", 0.97, Box(0.1, 0.1, 0.5, 0.5))]
     (giraffe, *_) = Captioner(device="cpu").describe(PICTURE).regions
     assert "giraffe" in giraffe.phrase.split()[:3]
+
+
+@pytest.mark.parametrize(("answer", "labels"), [(3.0, {"cat", "cup"}), (-3.0, {"cat"})])
+def test_a_doubtful_object_needs_the_model_s_agreement(detections, monkeypatch, answer, labels):
+    monkeypatch.setattr(Reader, "presence", lambda _, __, things: np.full(len(things), answer))
+    detections[:] = [
+        Detection("cat", 0.99, Box(0.1, 0.1, 0.3, 0.5)),
+        Detection("cup", 0.8, Box(0.6, 0.1, 0.3, 0.5)),
+    ]
+    scene = Scene(Models(None, "cpu"), PICTURE)
+    assert {each.label for each in object_regions(scene, Request(), Lexicon())} == labels
 
 
 def test_nothing_found_gives_a_short_sentence_that_says_so(detections):

@@ -26,7 +26,8 @@ from tellwise.search.mentions import Mentions, Wanted
 
 _BEAMS = 3
 _WORTH_OF_OBJECT = 3.0
-# A class that the detector has not ruled out may be named, though none is asked for.
+# A class that has no region may still be named if the detector is this sure of it.
+_CERTAIN = 0.96
 _POSSIBLE = 0.6
 _WORDS_A_REGION, _WORDS_OF_SETTING = 4, 14
 _CHARACTERS_A_WORD = 5.6
@@ -64,14 +65,13 @@ def _short(scene: Scene, request: Request, lexicon: Lexicon) -> Caption:
 
 
 def _mentions(scene: Scene, objects: Sequence[Region], request: Request) -> Mentions:
-    possible = Counter({it.label for it in scene.detections if it.score >= _POSSIBLE})
-    allowance = possible | Counter(region.label for region in objects)
+    certain = Counter({it.label for it in scene.detections if it.score >= _CERTAIN})
+    allowance = certain | Counter(region.label for region in objects)
     allowance |= Counter(named_objects(request.subject))
     # "A man and a woman" names one class twice, and "one ... another" needs no second noun.
-    allowance["person"] = (
-        min(sum(it.label == "person" and it.score >= _POSSIBLE for it in scene.detections), 3)
-        or allowance["person"]
-    )
+    if allowance["person"]:
+        people = sum(it.label == "person" and it.score >= _POSSIBLE for it in scene.detections)
+        allowance["person"] = max(min(people, 3), allowance["person"])
     is_specific = request.level is None or request.level >= 3
     labels = dict.fromkeys(region.label for region in objects if is_specific)
     return Mentions(tuple(Wanted.of(label, _WORTH_OF_OBJECT) for label in labels), allowance)

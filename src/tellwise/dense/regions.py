@@ -11,7 +11,7 @@ from tellwise.dense.facts import Fact
 from tellwise.dense.phrases import Asked, written
 from tellwise.explain.heat import attention_heat, warm_box
 from tellwise.explain.support import class_of, support
-from tellwise.language.grammar import plural
+from tellwise.language.grammar import indefinite_article, plural
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.noun_phrases import noun_phrases
 from tellwise.request import Request
@@ -19,7 +19,9 @@ from tellwise.results import Region
 from tellwise.scene import Scene
 from tellwise.vision.detection import Detection, distinct, filling
 
-_SURE = 0.85
+# Between the first and the last, the captioning model must agree that there is such a thing.
+_POSSIBLE, _SURE, _BEYOND_DOUBT = 0.75, 0.85, 0.96
+_LEAST_AGREEMENT = 1.0  # log-odds of its yes
 _SMALLEST = 0.0008  # of the image
 _MOST_KINDS = 7
 # People far behind a player do not make "eight people" of them.
@@ -35,15 +37,26 @@ _SURE_OF_BACKGROUND = 0.85
 _MOST_BACKGROUNDS = 2
 
 
-def objects_in(scene: Scene) -> list[Detection]:
+def objects_in(scene: Scene, least_score: float = _SURE) -> list[Detection]:
     """The largest first."""
-    sure = (it for it in scene.detections if it.score >= _SURE and it.box.area >= _SMALLEST)
+    sure = (it for it in scene.detections if it.score >= least_score and it.box.area >= _SMALLEST)
     return sorted(distinct(sure), key=lambda it: -it.box.area)
+
+
+def _confirmed(scene: Scene) -> list[Detection]:
+    found = objects_in(scene, _POSSIBLE)
+    best = {it.label: it.score for it in sorted(found, key=lambda it: it.score)}
+    if doubtful := [label for label, score in best.items() if score < _BEYOND_DOUBT]:
+        things = [f"{indefinite_article(label)} {label}" for label in doubtful]
+        answers = scene.models.engine.reader.presence(scene.context, things)
+        for label in compress(doubtful, answers < _LEAST_AGREEMENT):
+            del best[label]
+    return [it for it in found if it.label in best and it.score >= min(best[it.label], _SURE)]
 
 
 def object_regions(scene: Scene, request: Request, lexicon: Lexicon) -> list[Region]:
     by_kind = defaultdict(list)
-    for each in objects_in(scene):
+    for each in _confirmed(scene):
         by_kind[each.label].append(each)
     kinds = [
         [it for it in alike if it.box.area >= _COMPARABLE * alike[0].box.area]
