@@ -119,7 +119,7 @@ def detections(tiny_model, monkeypatch):
     """Stands in for the detector and the matcher. Every picture holds what this list does."""
     found = [
         Detection("dog", 0.99, Box(0.1, 0.1, 0.4, 0.5)),
-        Detection("horse", 0.95, Box(0.6, 0.2, 0.3, 0.7)),
+        Detection("horse", 0.97, Box(0.6, 0.2, 0.3, 0.7)),
     ]
     detector = SimpleNamespace(detect=lambda _: tuple(found))
     matcher = SimpleNamespace(

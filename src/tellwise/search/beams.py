@@ -106,8 +106,8 @@ class BeamSearch:
     def _extensions(self, parent: int, row: NDArray[np.float32]) -> list[tuple[Beam, bool]]:
         beam = self.beams[parent]
         must_begin = self.rules.must_end and not beam.text
-        tried = len(row) - 1 if must_begin else min(_TOKENS_TRIED, len(row) - 1)
-        likeliest = {self._full_stop, *np.argpartition(-row, tried)[:tried].tolist()}
+        tried = len(row) if must_begin else min(_TOKENS_TRIED, len(row))
+        likeliest = {self._full_stop, *np.argpartition(-row, tried - 1)[:tried].tolist()}
         heirs = set(self.heirs.values())
         extensions: list[tuple[Beam, bool]] = []
         nudges = self._nudges(beam.text, row)
