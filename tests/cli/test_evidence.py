@@ -91,7 +91,13 @@ def test_region_adapter_learns_each_box_s_phrase(cli, photos, tmp_path):
     assert bleu() < 0.5 < bleu("--model", tmp_path / "run")
 
 
-def test_fusion_adapter_is_trained_and_used(cli, photos, tmp_path):
+def test_fusion_adapter_is_trained_and_used(cli, photos, tmp_path, monkeypatch):
+    # The tiny region adapter is untrained, and would hand fusion nonsense.
+    phrases = {"dog": "a red dog", "horse": "a blue horse"}
+    monkeypatch.setattr(
+        "tellwise.dense.regions.written",
+        lambda _, asked, *__: [(phrases[each.label], None) for each in asked],
+    )
     text = (
         "A red dog is sitting near a blue horse with a wooden ball in the field, and some people "
         "outdoors holding their kite on his table."
