@@ -5,6 +5,8 @@ import json
 import pytest
 from PIL import Image
 
+from tellwise.dense.facts import Fact
+
 pytestmark = pytest.mark.usefixtures("detections")
 
 
@@ -92,12 +94,11 @@ def test_region_adapter_learns_each_box_s_phrase(cli, photos, tmp_path):
 
 
 def test_fusion_adapter_is_trained_and_used(cli, photos, tmp_path, monkeypatch):
-    # The tiny region adapter is untrained, and would hand fusion nonsense.
-    phrases = {"dog": "a red dog", "horse": "a blue horse"}
-    monkeypatch.setattr(
-        "tellwise.dense.regions.written",
-        lambda _, asked, *__: [(phrases[each.label], None) for each in asked],
-    )
+    # A tiny model can learn a sentence after one list of regions, but not after any list.
+    facts = [Fact("horse"), Fact("dog")]
+    monkeypatch.setattr("tellwise.training.courses.simulated_facts", lambda *_: facts)
+    monkeypatch.setattr("tellwise.dense.fusion.fact_of", lambda region, _: Fact(region.label))
+    monkeypatch.setattr("tellwise.dense.describe.background_regions", lambda _: [])
     text = (
         "A red dog is sitting near a blue horse with a wooden ball in the field, and some people "
         "outdoors holding their kite on his table."
@@ -105,7 +106,7 @@ def test_fusion_adapter_is_trained_and_used(cli, photos, tmp_path, monkeypatch):
     for path in photos.paths:
         path.with_suffix(".txt").write_text(text)
     (tmp_path / "fast.toml").write_text("learning_rate = 0.02\nphotos_per_step = 1")
-    run = ["--recipe", tmp_path / "fast.toml", "--steps", 120, "--out", tmp_path / "run"]
+    run = ["--recipe", tmp_path / "fast.toml", "--steps", 250, "--out", tmp_path / "run"]
     assert cli("train", "fusion-adapter", "--images", photos.folder, *run).status == 0
     described = cli("describe", photos.paths[0], "--model", tmp_path / "run")
     assert described.out.startswith("A red dog is sitting near a blue horse")
