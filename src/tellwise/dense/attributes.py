@@ -10,14 +10,13 @@ from tellwise.language import wordnet
 from tellwise.language.grammar import indefinite_article
 from tellwise.language.noun_phrases import NounPhrase, noun_phrases
 from tellwise.language.tagging import tag
-from tellwise.language.word_classes import COLOURS, MATERIALS, TEXTURES
+from tellwise.language.word_classes import LOOKS
 
 _COPULAS = frozenset({"is", "are", "that", "which", "who"})
 _HAVING = frozenset({"wearing", "holding", "being", "dressed", "having", "containing"})
 _PLACES = frozenset("left right middle front back top bottom other closest far second".split())
 _WORN = frozenset({"clothing", "footwear", "spectacles", "headdress", "helmet"})
 _DRESSED = frozenset({"in", "wearing"})
-_LOOKS = COLOURS | MATERIALS | TEXTURES
 _USUAL_LOOKS = "black white grey brown red orange yellow green blue pink silver wooden".split()
 _SURE = 0.5
 
@@ -25,7 +24,7 @@ _SURE = 0.5
 def attributes_of(engine: Engine, job: Job, phrase: str, label: str) -> tuple[str, ...]:
     """Those in the phrase and, where it says nothing of a thing's looks, the likeliest look."""
     said = attributes_in(phrase, label)
-    if label == "person" or _LOOKS.intersection(said):
+    if label == "person" or LOOKS.intersection(said):
         return said
     look, chance = likeliest_look(engine, job, label)
     return (look, *said) if chance >= _SURE and look not in job.request.avoid else said

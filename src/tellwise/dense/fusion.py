@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from tellwise.dense.facts import fusion_prompt
-from tellwise.dense.regions import fact_of
+from tellwise.dense.regions import BEYOND_DOUBT, fact_of
 from tellwise.dense.tracing import named_region
 from tellwise.engine.adapter import Role
 from tellwise.engine.model import Job
@@ -26,8 +26,6 @@ from tellwise.search.mentions import Mentions, Wanted
 
 _BEAMS = 3
 _WORTH_OF_OBJECT = 3.0
-# A class that has no region may still be named if the detector is this sure of it.
-_CERTAIN = 0.96
 _POSSIBLE = 0.6
 _WORDS_A_REGION, _WORDS_OF_SETTING = 4, 14
 _CHARACTERS_A_WORD = 5.6
@@ -65,7 +63,8 @@ def _short(scene: Scene, request: Request, lexicon: Lexicon) -> Caption:
 
 
 def _mentions(scene: Scene, objects: Sequence[Region], request: Request) -> Mentions:
-    certain = Counter({it.label for it in scene.detections if it.score >= _CERTAIN})
+    # A class that has no region may still be named if the detector is sure of it.
+    certain = Counter({it.label for it in scene.detections if it.score >= BEYOND_DOUBT})
     allowance = certain | Counter(region.label for region in objects)
     allowance |= Counter(named_objects(request.subject))
     # "A man and a woman" names one class twice, and "one ... another" needs no second noun.

@@ -9,11 +9,9 @@ from tellwise.language.word_classes import (
     COLOURS,
     DETERMINERS,
     FRAMING_NOUNS,
-    MATERIALS,
-    TEXTURES,
+    LOOKS,
 )
 
-_DETAILS = COLOURS | MATERIALS | TEXTURES
 _SINGULAR = frozenset({"a", "an", "one", "another", "each"})
 _PRONOUNS = frozenset({"that", "which"})
 _NO_THINGS = FRAMING_NOUNS | {"indoors", "outdoors", "others", "one", "motion"}
@@ -130,13 +128,13 @@ def _is_noun(word: Word, *, is_introduced: bool, following: Word | None) -> bool
     # The tagger has not met many things of photos: "a frisbee", "her skis", "an orange".
     ends = not following or following.part is not Part.NOUN or following.lower in _NO_THINGS
     ends = ends and not (following and (_describes(following) or following.lower == "one"))
-    is_open = word.part is not Part.FUNCTION and word.lower not in _DETAILS - {"orange"}
+    is_open = word.part is not Part.FUNCTION and word.lower not in LOOKS - {"orange"}
     return is_introduced and ends and is_open and wordnet.is_noun(word.lemma)
 
 
 def _is_verb(word: Word, first: Word, before: Word, following: Word | None) -> bool:
     """The tagger takes "a man rides" and "a girl skiing" for compound nouns."""
-    if before.lower in _DETAILS:
+    if before.lower in LOOKS:
         return False
     if before.lower == "people" or (before.tag == "NN2" and before.lower not in _PLURAL_MODIFIERS):
         return True
@@ -148,9 +146,9 @@ def _is_verb(word: Word, first: Word, before: Word, following: Word | None) -> b
 
 
 def _describes(word: Word) -> bool:
-    return word.part is Part.ADJECTIVE or word.lower in _DETAILS
+    return word.part is Part.ADJECTIVE or word.lower in LOOKS
 
 
 def _joins_name(word: Word) -> bool:
-    is_noun = word.part is Part.NOUN and word.lower not in _DETAILS
+    is_noun = word.part is Part.NOUN and word.lower not in LOOKS
     return is_noun or word.lower in ("dining", "hot", "living", "parking", "potted", "teddy")

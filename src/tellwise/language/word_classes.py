@@ -53,6 +53,8 @@ TEXTURES = _words("""
     striped tabby tiled wet wooden woolen woolly woven
 """)
 
+LOOKS = COLOURS | MATERIALS | TEXTURES
+
 # What a neutral caption says in place of each gendered word; None where no one word will do.
 # Compounds such as "policeman" and "cowgirl" are found by their endings.
 NEUTRAL_FORMS: dict[str, str | None] = {
