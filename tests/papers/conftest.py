@@ -27,7 +27,7 @@ RECIPES = {
     "densecaptionnet": (
         "proposal_width = 16\ncode_width = 32\nphrase_width = 32\nfusion_width = 32\nsamples = 16\n"
         "regions_fused = 1\nregion_dropout = 0\nfusion_dropout = 0\nfusion_layers = 1\n"
-        "region_learning_rate = 0.01\nfusion_learning_rate = 0.02"
+        "region_learning_rate = 0.01\nfusion_learning_rate = 0.02\nregions_from_captions = false"
     ),
 }
 STEPS = {"attend": 60, "maskpredict": 150, "densecaptionnet": 200}
@@ -79,7 +79,7 @@ def _tiny_parts(tiny_bert, tmp_path_factory):
         patch.setenv("TELLWISE_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setitem(BACKBONES, "siglip", Colours)
         patch.setitem(bert.BERTS, "minilm", tiny_bert[1])
-        detector = SimpleNamespace(surest=halves)
+        detector = SimpleNamespace(surest=halves, labels={0: "person", 1: "kite"})
         patch.setattr("tellwise.papers.features.default_detector", lambda: detector)
         yield
 

@@ -12,11 +12,12 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
 from tellwise.arrays import Floats
-from tellwise.boxes import WHOLE
+from tellwise.boxes import WHOLE, Box
 from tellwise.errors import ImageError
 from tellwise.images import load_image
 from tellwise.papers.backbones import BACKBONES, Backbone
 from tellwise.storage import cache_folder, replacing
+from tellwise.vision.detection import Detection
 from tellwise.vision.detector import Detector, default_detector
 
 # Raise this with any change to a backbone's or the detector's output.
@@ -62,6 +63,15 @@ class Eyes:
             return features
         entry = folder / f"objects-{sight.objects}-{sight.detector_cells}" / key
         return features | _kept(entry, photo, lambda image: self._objects(image, features["grid"]))
+
+    def detections(self, photo: Path) -> list[Detection]:
+        """The cached objects, each under its likeliest class."""
+        features, labels = self.cached(photo), self._detector.labels
+        return [
+            Detection(labels[int(classes.argmax())], float(classes.max()), Box(*box.tolist()))
+            for box, classes in zip(features["boxes"], features["classes"], strict=True)
+            if int(classes.argmax()) in labels
+        ]
 
     def _grid(self, image: Image.Image) -> Features:
         grid = self._backbone.grid(image)

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +17,17 @@ from tellwise.papers.densecaptionnet.fusion import FusionNetwork
 from tellwise.papers.densecaptionnet.network import DenseCaptionNet
 from tellwise.papers.densecaptionnet.recipe import Recipe
 from tellwise.papers.densecaptionnet.regions import Truth
+from tellwise.papers.features import Eyes
 from tellwise.papers.model import Said
 from tellwise.papers.vocabulary import Vocabulary, words_in
 from tellwise.request import Request
 from tellwise.training import loop
+from tellwise.training.caption_regions import caption_regions
 from tellwise.training.courses import usable
 from tellwise.training.papers import Options, Run, adam, in_batches, shuffled
 
 _REGIONS_SHARE = 0.5  # of --steps or --minutes
+_OBJECTS = 10  # as the other two models, whose cache it then shares
 _PHOTOS_DESCRIBED_AT_ONCE = 32
 _PUBLISHED_CLIP = 5.0
 
@@ -49,7 +52,7 @@ def train_densecaptionnet(data: Data, validation: Data, recipe: Recipe, options:
     paths = [it.path for it in (*data.regions, *data.attributes, *validation.regions)]
     paths += [it.path for it in (*photos, *checked)]
     run = Run(DenseCaptionNet.architecture, recipe, options, paths)
-    boxed = _boxed(data)
+    boxed = _boxed(data) + (_captioned(run, recipe, photos) if recipe.regions_from_captions else [])
     said = [words for _, boxes in boxed for own in boxes.values() for kind in own for words in kind]
     written = [*(it.text for photo in photos for it in photo.captions), *data.descriptions]
     targets = [words_in(each, commas=True) for each in written]
@@ -122,6 +125,20 @@ def _boxed(data: Data) -> list[_Boxed]:
                 texts = photos.setdefault(path, {}).setdefault(box, ([], []))[kind]
                 texts += filter(None, map(words_in, region.phrases))
     return list(photos.items())
+
+
+def _captioned(run: Run, recipe: Recipe, photos: Sequence[Photo]) -> list[_Boxed]:
+    eyes, boxed = Eyes(replace(recipe.sight, objects=_OBJECTS)), []
+    with run.accelerator.local_main_process_first():
+        for photo in run.tracked("Finding what captions name", photos):
+            captions = (caption.text for caption in photo.captions)
+            regions = caption_regions(captions, eyes.detections(photo.path))
+            boxes = {
+                box: (list(map(words_in, phrases)), list(map(words_in, attributes)))
+                for box, (phrases, attributes) in regions.items()
+            }
+            boxed += [(photo.path, boxes)] if boxes else []
+    return boxed
 
 
 def _train_regions(

@@ -37,7 +37,7 @@ class Detector:
         from tellwise.vision.networks.detr import Detr
 
         self._network = Detr(folder, name)
-        self._labels = {
+        self.labels = {
             index: label for index, label in self._network.labels.items() if label not in _UNTRAINED
         }
 
@@ -48,11 +48,9 @@ class Detector:
         """
         scores, boxes = self._network(working_copy(image))
         return _distinct(
-            Detection(
-                self._labels[label], float(scores[query, label]), _box(*boxes[query].tolist())
-            )
+            Detection(self.labels[label], float(scores[query, label]), _box(*boxes[query].tolist()))
             for query, label in np.argwhere(scores >= _LOWEST_SCORE).tolist()
-            if label in self._labels
+            if label in self.labels
         )
 
     def surest(self, image: Image.Image, count: int, cells: int) -> tuple[Floats, Floats]:

@@ -19,9 +19,11 @@ class Recipe(network.Recipe):
     """Proposals a photo in training; at most half are positive."""
     phrases_per_photo: int = 4
     """At most this many of the positive ones teach each LSTM."""
+    regions_from_captions: bool = True
+    """Also teach the regions from the captioned photos, on the detector's boxes."""
     pretrained_words: bool = True
     region_dropout: float = field(default=0.3, metadata=_SHARE)
-    region_steps: int = 2000
+    region_steps: int = 6000
     photos_per_step: int = 12
     region_learning_rate: float = 2e-3
     regions_fused: int = field(default=4, metadata={"most": 50})
@@ -32,7 +34,7 @@ class Recipe(network.Recipe):
     fusion_width: int = 200
     fusion_layers: int = field(default=2, metadata={"most": 8})
     fusion_dropout: float = field(default=0.2, metadata=_SHARE)
-    fusion_steps: int = 1500
+    fusion_steps: int = 2000
     sentences_per_step: int = 64
     fusion_learning_rate: float = 3e-3
     """Of Adam, or with the published schedule of plain SGD."""
@@ -51,6 +53,7 @@ RECIPES = {
         phrase_width=512,
         samples=256,
         phrases_per_photo=128,
+        regions_from_captions=False,
         pretrained_words=False,
         region_dropout=0.5,
         region_steps=50_000,
