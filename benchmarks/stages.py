@@ -2,7 +2,8 @@
 
 Usage: python -m benchmarks.stages PHOTO_FOLDER [--photos 16]
 
-The peak is the best rate of one large int8 product in OpenVINO, with nothing around it.
+It runs on one thread, so that stages do not overlap. The peak is the best rate of one large
+int8 product in OpenVINO, with nothing around it.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from tellwise import Captioner, scene
 from tellwise.engine.base import EncoderShape
 from tellwise.graphs import nodes
 from tellwise.graphs.prepare import compile_for_cpu
+from tellwise.graphs.threads import share_the_cpu
 
 _PRODUCTS = ((1024, 768, 3072), (2048, 2048, 2048), (1024, 4096, 1024))
 
@@ -47,8 +49,9 @@ def main() -> None:
     parser.add_argument("--photos", type=int, default=16)
     options = parser.parse_args()
     paths, seconds = sorted(options.folder.iterdir())[: options.photos], Counter()
+    share_the_cpu(1)
     captioner = Captioner(device="cpu")
-    captioner.caption(paths[:2])
+    captioner.caption(paths[:8])
 
     def clock(owner: Any, name: str, stage: str) -> None:
         work = getattr(owner, name)

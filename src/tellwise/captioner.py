@@ -5,7 +5,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice, product, starmap
 from typing import Any, TypeVar, Unpack, overload
 
 from PIL import Image
@@ -96,23 +96,29 @@ class Captioner:
         if focus:
             self._models.require(Ability.FOCUS)
 
-        def prepare(image: _Source) -> tuple[Scene, Any] | ImageError:
+        def opened(image: _Source) -> tuple[Scene, tuple[Box, ...]] | ImageError:
             try:
                 scene = self._scene(image)
                 toward, away = _placed(focus, scene, image), _placed(ignore, scene, image)
             except ImageError as error:
                 return error
             with self._lock:
-                scene = scene.without(away)
-                if not toward:
-                    return scene, scene.job(request)
-                return scene, focused_job(scene, toward, request, self._lexicon)
+                return scene.without(away), toward
+
+        def job(scene: Scene, toward: Sequence[Box]) -> tuple[Scene, Any]:
+            if not toward:
+                return scene, scene.job(request)
+            return scene, focused_job(scene, toward, request, self._lexicon)
 
         def results() -> Iterator[Caption | ImageError]:
-            while batch := list(map(prepare, islice(waiting, PHOTOS_AT_ONCE))):
+            are_many = False
+            while batch := list(map(opened, islice(waiting, PHOTOS_AT_ONCE))):
                 ready = [each for each in batch if isinstance(each, tuple)]
+                are_many |= len(ready) > 1
                 with self._lock:
-                    captions = iter(choose(ready) if ready else ())
+                    if are_many:
+                        self._models.read([scene for scene, _ in ready])
+                    captions = iter(choose(list(starmap(job, ready))) if ready else ())
                 batch_results = [next(captions) if isinstance(it, tuple) else it for it in batch]
                 del batch, ready  # a paused stream should hold no images
                 yield from batch_results

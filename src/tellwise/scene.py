@@ -87,6 +87,14 @@ class Models:
 
         return GradCam(self.engine.base, self._device)
 
+    def read(self, scenes: Sequence["Scene"]) -> None:
+        """Make their contexts now, side by side."""
+        unread = [scene for scene in dict.fromkeys(scenes) if "features" not in vars(scene)]
+        if unread and not self.architecture:
+            read = self.engine.read([scene.picture for scene in unread])
+            for scene, (features, context) in zip(unread, read, strict=True):
+                scene.features, scene.context = features, context
+
     def prepare(self) -> None:
         """Fetch and compile everything now, by running it once."""
         scene = Scene(self, Image.new("RGB", (64, 64)))

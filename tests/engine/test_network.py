@@ -58,7 +58,7 @@ def test_encoders_agree(tiny_model):
 
 @pytest.mark.parametrize(("integers", "vnni"), [(True, True), (True, False), (False, False)])
 def test_decoders_agree(tiny_model, tiny_adapter, integers, vnni, tmp_path, monkeypatch):
-    monkeypatch.setattr("tellwise.graphs.nodes.has_bfloat16", lambda: vnni)
+    monkeypatch.setattr("tellwise.graphs.nodes._has_fast_product", lambda: vnni)
     monkeypatch.setenv("TELLWISE_CACHE", str(tmp_path))
     monkeypatch.setattr(
         "tellwise.engine.openvino_backend.runtime.has_fast_integers", lambda: integers

@@ -38,7 +38,8 @@ def lane(engine, seed, words, width, level, guidance=0.0):
 
 
 def test_beams_get_the_probabilities_that_training_computes(tiny_base, tiny_adapter, monkeypatch):
-    """Growing memory, shared ancestors and lanes that end early all change nothing."""
+    """Growing and reused memory, shared ancestors and lanes that end early all change nothing."""
+    monkeypatch.setattr("tellwise.engine.beam_memory._SLOTS_ADDED", 2)
     engine = Engine(tiny_base, tiny_adapter, "torch-cpu")
     lanes = [
         lane(engine, 0, 4, 2, 1),

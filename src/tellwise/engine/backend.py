@@ -35,6 +35,8 @@ class Backend(Protocol):
     """Runs the decoder."""
 
     description: str
+    streams: int
+    """How many threads it can serve at the same time."""
 
     def wear(self, adapter: Adapter) -> None:
         """Use this adapter from now on."""
@@ -84,11 +86,14 @@ def open_backend(base: BaseModel, adapter: Adapter, device: str) -> Backend:
     return TorchBackend.open(base, adapter, device)
 
 
-def open_encoder(base: BaseModel, device: str) -> Callable[[Pixels], Features]:
+def open_encoder(
+    base: BaseModel, device: str, *, shared: bool = False
+) -> Callable[[Pixels], Features]:
+    """A `shared` one divides the cores among callers: more images a second, but each is slower."""
     if device == "cpu":
         from tellwise.engine.openvino_backend.runtime import openvino_encoder
 
-        return openvino_encoder(base)
+        return openvino_encoder(base, shared=shared)
     from tellwise.engine.torch_backend.runtime import torch_encoder
 
     return torch_encoder(base, device)

@@ -21,6 +21,11 @@ def interrupted_when(condition: Callable[[], bool]) -> Iterator[None]:
         _is_wanted.reset(earlier)
 
 
+def current_condition() -> Callable[[], bool]:
+    """For handing on to other threads."""
+    return _is_wanted.get()
+
+
 def checkpoint() -> None:
     """Call it only where the work so far can be thrown away."""
     if _is_wanted.get()():

@@ -1,13 +1,16 @@
 """The default engine: read an image once, then propose sentences for any number of requests."""
 
 import logging
+import math
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain, zip_longest
 from pathlib import Path
+
+from PIL import Image
 
 from tellwise.arrays import Floats, Pixels
 from tellwise.engine.adapter import DEFAULT_LAYOUT, SHIPPED, Adapter, Role
@@ -16,6 +19,7 @@ from tellwise.engine.base import BaseModel, Features, default_base
 from tellwise.engine.context import Context
 from tellwise.engine.controls import Controls
 from tellwise.engine.reader import Reader
+from tellwise.engine.side_by_side import side_by_side
 from tellwise.engine.stepper import Lane, run_searches
 from tellwise.errors import ModelError
 from tellwise.language.lexicon import Lexicon
@@ -85,6 +89,22 @@ class Engine:
     def encoder(self) -> Callable[[Pixels], Features]:
         return open_encoder(self.base, self.device)
 
+    @cached_property
+    def _shared_encoder(self) -> Callable[[Pixels], Features]:
+        vars(self).pop("encoder", None)  # each holds its own 150 MB, and it reopens in a moment
+        return open_encoder(self.base, self.device, shared=True)
+
+    def read(self, pictures: Sequence[Image.Image]) -> list[tuple[Features, Context]]:
+        """Side by side, which suits many pictures; for one, `encoder` is quicker."""
+        streams = self.reader.backend.streams
+        encode = self._shared_encoder if streams > 1 else self.encoder
+
+        def read(picture: Image.Image) -> tuple[Features, Context]:
+            features = encode(self.base.pixels(picture))
+            return features, self.reader.image(features.tokens)
+
+        return side_by_side(read, pictures, streams)
+
     def propose(
         self, jobs: Sequence[Job], lexicon: Lexicon, role: Role = Role.CAPTION
     ) -> list[list[Proposal]]:
@@ -149,8 +169,9 @@ class Engine:
     ) -> list[list[Proposal]]:
         self._wear(role)
         lanes = [self._lane(job, attempt, lexicon) for job, attempt in asked]
-        for batch in _batches(lanes):
-            run_searches(self.base, self.reader.backend, batch)
+        backend = self.reader.backend
+        batches = _batches(lanes, backend.streams)
+        side_by_side(partial(run_searches, self.base, backend), batches, backend.streams)
         return [lane.search.finished for lane in lanes]
 
     def _lane(self, job: Job, attempt: Attempt, lexicon: Lexicon) -> Lane:
@@ -191,11 +212,17 @@ def _distinct(proposals: Iterable[Proposal]) -> list[Proposal]:
     return list(kept.values())
 
 
-def _batches(lanes: Sequence[Lane]) -> Iterator[list[Lane]]:
-    """Lanes of one size together, since a step pads every lane to its widest."""
+def _batches(lanes: Sequence[Lane], streams: int) -> list[list[Lane]]:
+    """Lanes of one size together, since a step pads every lane to its widest.
+
+    The largest come first, so that the streams end at about the same time.
+    """
     by_rows = defaultdict(list)
     for lane in lanes:
         by_rows[lane.rows].append(lane)
+    most_rows = min(_ROWS_AT_ONCE, sum(lane.rows for lane in lanes) / streams)
+    batches = []
     for rows, alike in by_rows.items():
-        together = max(_ROWS_AT_ONCE // rows, 1)
-        yield from (alike[start : start + together] for start in range(0, len(alike), together))
+        count = min(math.ceil(rows * len(alike) / most_rows), len(alike))
+        batches += [alike[start::count] for start in range(count)]
+    return sorted(batches, key=lambda batch: -batch[0].rows * len(batch))

@@ -1,5 +1,6 @@
 """Small graph-building helpers that the encoder and the decoder share."""
 
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -7,7 +8,7 @@ import openvino as ov
 import openvino.opset13 as ops
 
 from tellwise.arrays import Floats
-from tellwise.graphs.prepare import has_bfloat16
+from tellwise.graphs.prepare import compile_for_cpu
 from tellwise.rotation import WEIGHT_LIMIT, hadamard, rotate
 
 Node: TypeAlias = ov.Node | ov.Output
@@ -43,7 +44,7 @@ def project_bytes(
     """`(node - centre) @ weight.T + bias` in integers, for [1, rows, inputs] scaled to 0..255.
 
     It is a convolution because OpenVINO's integer matrix product is no faster than floats on CPUs
-    without VNNI, where its convolution is. With fixed shapes, the transposes compile to nothing.
+    with only AVX2, where its convolution is. With fixed shapes, the transposes compile to nothing.
     """
     as_bytes = ops.transpose(_as_bytes(node), [0, 2, 1])
     kernel, stored = int8_rows(weight[:, :, None], WEIGHT_LIMIT)
@@ -63,13 +64,21 @@ def frozen(node: Node, weight: Floats, *, integers: bool) -> Node:
     step = ops.add(ops.multiply(peak, floats(1 / (_MIDDLE - 1))), floats(1e-12))
     scaled = ops.add(ops.divide(rotated, step), floats(_MIDDLE))
     centre = np.full(width, _MIDDLE, np.float32)
-    # Such a CPU has VNNI too, and as the rows vary, a convolution's transposes would be real work.
-    if has_bfloat16():
+    if _has_fast_product():  # as the rows vary, a convolution's transposes would be real work
         kernel, stored = int8_rows(rotate(weight), WEIGHT_LIMIT)
         product = ops.add(project(_as_bytes(scaled), kernel), floats(-stored[None, None] @ centre))
     else:
         product = project_bytes(scaled, rotate(weight), centre, np.zeros(outputs, np.float32))
     return ops.multiply(product, step)
+
+
+@cache
+def _has_fast_product() -> bool:
+    """Whether OpenVINO has its blocked kernel for an integer matrix product on this CPU."""
+    rows = ops.parameter([1, 4, 64], np.float32)
+    product = project(_as_bytes(rows), int8_rows(np.ones((64, 64), np.float32))[0])
+    steps = compile_for_cpu(ov.Model([product], [rows])).get_runtime_model().get_ops()
+    return any("brgemm" in step.get_rt_info()["primitiveType"].astype(str) for step in steps)
 
 
 def _as_bytes(node: Node) -> Node:

@@ -36,17 +36,25 @@ def has_bfloat16() -> bool:
     return "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 
 
-def _settings() -> dict[str, str]:
+def _settings(streams: int) -> dict[str, str]:
     # Left alone, OpenVINO takes 16-bit floats where it can, too coarse for the integer offsets.
-    return {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "LATENCY"}
+    settings = {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "LATENCY"}
+    if streams > 1:  # pinned, one graph's stream would meet another's on a core and leave one idle
+        settings |= {"NUM_STREAMS": str(streams), "ENABLE_CPU_PINNING": "NO"}
+    return settings
 
 
-def compile_for_cpu(graph: ov.Model) -> ov.CompiledModel:
-    return _core().compile_model(graph, "CPU", _settings())
+def compile_for_cpu(graph: ov.Model, streams: int = 1) -> ov.CompiledModel:
+    return _core().compile_model(graph, "CPU", _settings(streams))
 
 
-def prepared(source: str, name: str, build: Callable[[], ov.Model]) -> ov.CompiledModel:
-    """The model `source`'s compiled graph `name`; `build` runs only if the cache lacks it."""
+def prepared(
+    source: str, name: str, build: Callable[[], ov.Model], *, streams: int = 1
+) -> ov.CompiledModel:
+    """The model `source`'s compiled graph `name`; `build` runs only if the cache lacks it.
+
+    The cores are divided among its `streams`, each of which runs one request at a time.
+    """
     processor = _core().get_property("CPU", "FULL_DEVICE_NAME")
     abilities = _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     key = f"{source} {_GRAPH_VERSION} {ov.get_version()} {processor} {abilities}"
@@ -54,14 +62,14 @@ def prepared(source: str, name: str, build: Callable[[], ov.Model]) -> ov.Compil
         cache_folder() / "openvino" / hashlib.sha256(key.encode()).hexdigest()[:16] / f"{name}.blob"
     )
     try:
-        if model := _load(path):
+        if model := _load(path, streams):
             return model
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
-            if model := _load(path):  # another process has made it meanwhile
+            if model := _load(path, streams):  # another process has made it meanwhile
                 return model
             _log.info("Preparing the %s for this CPU, once", name.partition("-")[0])
-            model = compile_for_cpu(build())
+            model = compile_for_cpu(build(), streams)
             with replacing(path) as draft:
                 draft.write_bytes(model.export_model().getbuffer())
             return model
@@ -77,14 +85,14 @@ def drop_mapped_pages() -> None:
         mapped.madvise(mmap.MADV_DONTNEED)
 
 
-def _load(path: Path) -> ov.CompiledModel | None:
+def _load(path: Path, streams: int) -> ov.CompiledModel | None:
     if not path.is_file():
         return None
     try:
         with path.open("rb") as file:
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
         blob = ov.Tensor(np.frombuffer(mapped, np.uint8), shared_memory=True)
-        model = _core().import_model(blob, "CPU", _settings())
+        model = _core().import_model(blob, "CPU", _settings(streams))
     except (RuntimeError, ValueError):
         return None  # damaged, so it is built again
     _mapped_blobs.append((mapped, blob))

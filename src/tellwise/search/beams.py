@@ -15,6 +15,7 @@ from tellwise.search.rules import FULL_STOPS, Rules
 
 # How far down a beam's likeliest tokens to look for some that the rules allow.
 _TOKENS_TRIED = 64
+_SAMPLED_PER_TOKEN = 32
 
 
 class Vocabulary(Protocol):
@@ -107,7 +108,7 @@ class BeamSearch:
         beam = self.beams[parent]
         must_begin = self.rules.must_end and not beam.text
         tried = len(row) if must_begin else min(_TOKENS_TRIED, len(row))
-        likeliest = {self._full_stop, *np.argpartition(-row, tried - 1)[:tried].tolist()}
+        likeliest = {self._full_stop, *_likeliest(row, tried)}
         heirs = set(self.heirs.values())
         extensions: list[tuple[Beam, bool]] = []
         nudges = self._nudges(beam.text, row)
@@ -150,6 +151,13 @@ class BeamSearch:
         # One more token is still to pay for, and at best it is a free full stop.
         best = growing[0]
         return max(scores) >= best.merit / (len(best.tokens) - len(self._forced) + 1)
+
+
+def _likeliest(row: NDArray[np.float32], count: int) -> list[int]:
+    """Ranks only the tokens that reach a floor, which is found cheaply on a sample of them."""
+    sample = row[:: max(len(row) // (_SAMPLED_PER_TOKEN * count), 1)]
+    tokens = np.flatnonzero(row >= np.sort(sample)[-count])
+    return [int(token) for token in tokens[np.argpartition(row[tokens], -count)[-count:]]]
 
 
 def _with_article(text: str, word: str) -> str:

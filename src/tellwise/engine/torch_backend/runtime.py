@@ -44,6 +44,8 @@ def torch_encoder(base: BaseModel, device: str) -> Callable[[Pixels], Features]:
 
 
 class TorchBackend:
+    streams = 1
+
     def __init__(self, decoder: Decoder) -> None:
         self._decoder = decoder
         self._device = decoder.gains.device
