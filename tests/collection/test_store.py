@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.collection_fake import draw
 from tellwise.collection import database, edits
-from tellwise.collection.approved import approved_text
+from tellwise.collection.approved import ApprovedTexts
 from tellwise.collection.database import CollectionError, Database
 from tellwise.collection.location import data_folder
 from tellwise.collection.migrations import MIGRATIONS
@@ -139,7 +139,7 @@ def test_undo_walks_back_and_typing_is_one_step(collection, ids):
     assert photo.caption is None
     with pytest.raises(RequestError, match="no change to undo"):
         edits.undo(collection, photo.id, photo.revision)
-    assert "Rex." in [earlier.caption for earlier in edits.history(collection, photo.id)]
+    assert "Rex." in [caption for (caption,) in collection.db.rows("SELECT caption FROM history")]
 
 
 def test_replacing_everywhere_is_literal_and_its_undo_spares_later_edits(collection, ids):
@@ -164,6 +164,11 @@ def test_concurrent_editors_lose_no_edit(folder, collection, ids):
     with Collection(folder) as second, ThreadPoolExecutor(4) as pool:
         list(pool.map(append_five, [collection, second] * 2))
     assert collection.get(ids[0]).caption.count("+") == 20
+
+
+def approved_text(image):
+    with ApprovedTexts() as texts:
+        return texts.get(image)
 
 
 def test_approved_text_is_found_from_above_while_the_picture_is_the_same(folder, collection, ids):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tellwise
-from tellwise.language.augmentation import augment
+from tellwise.language import augmentation
 from tellwise.language.grammar import as_sentence, dangles
 from tellwise.language.lexicon import Lexicon, _estimates
 from tellwise.language.paper_score import paper_level
@@ -80,6 +80,10 @@ def test_user_ratings_come_first_then_estimates_then_back_off():
     assert parts[0].rating == 0.1
     assert parts[1].rating == Lexicon().rate("yacht", "yacht").value
     assert len(_estimates()) >= 30_000
+
+
+def augment(caption):
+    return [text for text, _ in augmentation.variants(caption)]
 
 
 def test_augmentation_replaces_one_noun_at_a_time_and_stays_below_the_root():

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tellwise.language.lexicon import Lexicon
 from tellwise.request import Request
 from tellwise.search.attempts import plan, variations
-from tellwise.search.beams import Beam, BeamSearch
+from tellwise.search.beams import Beam, BeamSearch, _likeliest
 from tellwise.search.frame import Frame
 from tellwise.search.limits import check, heirs
 
@@ -230,3 +230,10 @@ def test_variations_share_out_any_count(count, level, words):
     request = Request(words, level=level)
     varied = variations(request, plan(request, Frame.of(request))[0], count)
     assert sum(each.enough for each in varied) == count and all(each.width for each in varied)
+
+
+@given(st.integers(1, 9000), st.integers(1, 64), st.integers(1, 5000), st.integers(0, 99))
+def test_the_shortcut_finds_the_likeliest_tokens_even_among_ties(size, count, distinct, seed):
+    row, count = np.random.default_rng(seed).integers(distinct, size=size), min(count, size)
+    tokens = _likeliest(row.astype(np.float32), count)
+    assert sorted(row[list(set(tokens))]) == sorted(row)[-count:]

@@ -39,11 +39,6 @@ class ApprovedTexts:
         return self._collections[folder]
 
 
-def approved_text(image: Path) -> str | None:
-    with ApprovedTexts() as texts:
-        return texts.get(image)
-
-
 def _is_unchanged(photo: Photo, path: Path) -> bool:
     try:
         status = path.stat()

@@ -5,7 +5,7 @@ import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 from tellwise.collection.database import CollectionError, storable
@@ -27,17 +27,6 @@ class StaleEditError(CollectionError):
     def __init__(self, current: Photo) -> None:
         super().__init__(f"the text of {current.path} was changed elsewhere in the meantime")
         self.current = current
-
-
-@dataclass(frozen=True)
-class Earlier:
-    """A photo's text as it was, and what replaced it when."""
-
-    revision: int
-    caption: str | None
-    by_person: bool
-    reason: str
-    at: str
 
 
 def edit(
@@ -159,19 +148,6 @@ def undo_everywhere(collection: Collection, name: str) -> int:
         for entry in entries:
             go_back(collection, *entry)
     return len(entries)
-
-
-def history(collection: Collection, photo: int) -> list[Earlier]:
-    """Latest first."""
-    rows = collection.db.rows(
-        "SELECT revision, caption, writer, reason, at FROM history"
-        " WHERE photo = ? ORDER BY id DESC",
-        photo,
-    )
-    return [
-        Earlier(revision, caption, caption is not None and writer is None, reason, at)
-        for revision, caption, writer, reason, at in rows
-    ]
 
 
 def change(

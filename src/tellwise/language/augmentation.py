@@ -17,15 +17,10 @@ _LAYERS_TOO_ABSTRACT = 2
 _TRAILING_ARTICLE = re.compile(r"\b(an?) $", re.IGNORECASE)
 
 
-def augment(caption: str) -> list[str]:
-    """More abstract wordings of a caption, noun by noun, nearest hypernym first."""
-    return list(dict.fromkeys(text for text, _ in variants(caption)))
-
-
 def variants(caption: str) -> Iterator[tuple[str, tuple[Word, ...]]]:
-    """Each wording with its words, which keep the caption's tags and places.
+    """More abstract wordings, noun by noun and nearest hypernym first, each with its words.
 
-    Tagging each anew would take a hundred times as long.
+    Those keep the caption's tags and places: tagging each anew would take 100 times as long.
     """
     words = tag(caption)
     for last, noun in enumerate(words):
