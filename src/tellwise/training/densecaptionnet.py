@@ -160,7 +160,7 @@ def _train_regions(
             for _, boxes in photos
         ]
         return (
-            run.inputs(path for path, _ in photos)["grid"],
+            run.inputs(path for path, _ in photos),
             truths,
             random.Random(f"{seed} {number}"),
         )
@@ -199,9 +199,9 @@ def _pairs(
 
 
 def _said(run: Run, network: DenseCaptionNet, photos: Sequence[Photo]) -> list[list[Said]]:
-    grids = run.inputs(photo.path for photo in photos)["grid"]
+    inputs = run.inputs(photo.path for photo in photos)
     with torch.no_grad(), run.autocast():
-        codes = [own for _, _, own in network.regions.find(grids, network.recipe.regions_fused)]
+        codes = [own for _, _, own in network.regions.find(inputs, network.recipe.regions_fused)]
         said = iter(network.say(torch.cat(codes), Request()))
     return [[next(said) for _ in own] for own in codes]
 

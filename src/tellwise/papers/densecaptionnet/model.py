@@ -17,7 +17,7 @@ from tellwise.papers import decoding
 from tellwise.papers.densecaptionnet import geometry, text
 from tellwise.papers.densecaptionnet.network import DenseCaptionNet
 from tellwise.papers.model import Ask, Described, PaperModel, Said
-from tellwise.papers.network import Inputs, log_chances_of, teacher_forced
+from tellwise.papers.network import Inputs, log_chances_of, stacked, teacher_forced
 from tellwise.papers.vocabulary import ADJECTIVE, Vocabulary
 from tellwise.request import Request
 from tellwise.results import Caption, Region
@@ -46,13 +46,13 @@ class Model(PaperModel):
     def regions(
         self, encoded: Inputs, boxes: Sequence[Box], request: Request, most: int | None = None
     ) -> list[Described]:
-        network, grid = self.network, encoded["grid"][None]
+        network, photo = self.network, stacked([encoded])
         if boxes:
             given = geometry.centred(list(boxes)).to(network.device)
-            codes, scores = network.regions.recognise(grid, given[None])[0][0], [1.0] * len(boxes)
+            codes, scores = network.regions.recognise(photo, given[None])[0][0], [1.0] * len(boxes)
         else:
             ((found, chances, codes),) = network.regions.find(
-                grid, most or network.recipe.regions_fused
+                photo, most or network.recipe.regions_fused
             )
             boxes, scores = list(map(geometry.as_box, found)), chances.tolist()
         return list(zip(boxes, scores, network.say(codes, request), strict=True))

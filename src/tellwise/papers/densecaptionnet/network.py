@@ -24,7 +24,9 @@ class DenseCaptionNet(Network[Recipe]):
     ) -> None:
         super().__init__(recipe, widths, vocabularies)
         of_regions, of_fusion = map(len, vocabularies)
-        self.regions = RegionNetwork(recipe, self.reduce("grid", recipe.grid_width), of_regions)
+        grid_width = self.reduce("grid", recipe.grid_width)
+        context_width = recipe.context_width and self.reduce("summary", recipe.context_width)
+        self.regions = RegionNetwork(recipe, grid_width, context_width, of_regions)
         self.fusion = FusionNetwork(recipe, of_fusion)
 
     def say(self, codes: Tensor, request: Request) -> list[Said]:

@@ -14,7 +14,11 @@ class Recipe(network.Recipe):
     proposal_width: int = 128
     pooled_side: int = field(default=3, metadata={"least": 2})
     code_width: int = 256
+    context_width: int = field(default=128, metadata={"least": 0})
+    """Of the whole photo's features, which join each region's code. The paper has none."""
     phrase_width: int = 192
+    code_at_every_word: bool = True
+    """Otherwise an LSTM reads the code once, as published, and is slow to learn to keep it."""
     samples: int = field(default=64, metadata={"least": 2})
     """Proposals a photo in training; at most half are positive."""
     phrases_per_photo: int = 4
@@ -50,7 +54,9 @@ RECIPES = {
         proposal_width=512,
         pooled_side=7,
         code_width=4096,
+        context_width=0,
         phrase_width=512,
+        code_at_every_word=False,
         samples=256,
         phrases_per_photo=128,
         regions_from_captions=False,

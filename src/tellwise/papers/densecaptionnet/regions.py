@@ -11,7 +11,7 @@ from torch.nn import functional
 from tellwise.papers.backbones import SIDE
 from tellwise.papers.densecaptionnet import geometry
 from tellwise.papers.densecaptionnet.recipe import Recipe
-from tellwise.papers.network import TiedWords, teacher_forced
+from tellwise.papers.network import Inputs, TiedWords, teacher_forced
 from tellwise.papers.vocabulary import END, SPECIAL, START
 
 _LONGEST_PHRASE = 12
@@ -31,10 +31,11 @@ class Truth(NamedTuple):
 class Describer(nn.Module):
     """Eq. 2: an LSTM that reads a region's code, then START, then its own words."""
 
-    def __init__(self, recipe: Recipe, words: int) -> None:
+    def __init__(self, recipe: Recipe, code_width: int, words: int) -> None:
         super().__init__()
         width = recipe.phrase_width
-        self.code = nn.Sequential(nn.Linear(recipe.code_width, width), nn.ReLU())
+        self.code = nn.Sequential(nn.Linear(code_width, width), nn.ReLU())
+        self.reminder = nn.Linear(code_width, 2 * width) if recipe.code_at_every_word else None
         self.words = TiedWords(words, width)
         self.lstm = nn.LSTM(width, width, batch_first=True)
         self.output = nn.Linear(width, width)
@@ -42,18 +43,20 @@ class Describer(nn.Module):
 
     def forward(self, codes: Tensor, texts: Sequence[Sequence[int]]) -> Tensor:
         tokens, wanted = teacher_forced([text[:_LONGEST_PHRASE] for text in texts], codes.device)
-        read = torch.cat([self.code(codes)[:, None], self.dropout(self.words(tokens))], 1)
-        logits = self.words.logits(self.output(self.dropout(self.lstm(read)[0][:, 1:])))
+        before, after = self._reminders(codes)
+        read = torch.cat([self.code(codes)[:, None], self.dropout(self.words(tokens)) + before], 1)
+        logits = self.words.logits(self.output(self.dropout(self.lstm(read)[0][:, 1:])) + after)
         return functional.cross_entropy(logits.flatten(0, 1), wanted.flatten())
 
     def write(self, codes: Tensor, banned: list[int], heirs: dict[int, int]) -> list[list[int]]:
         """Greedily, with no word twice in a row and no pair of words twice."""
         texts: list[list[int]] = [[START] for _ in codes]
         _, state = self.lstm(self.code(codes)[:, None])
+        before, after = self._reminders(codes)
         for place in range(_LONGEST_PHRASE):
             tokens = torch.tensor([text[-1:] for text in texts], device=codes.device)
-            states, state = self.lstm(self.words(tokens), state)
-            logits = self.words.logits(self.output(states[:, 0])).cpu()
+            states, state = self.lstm(self.words(tokens) + before, state)
+            logits = self.words.logits(self.output(states) + after)[:, 0].cpu()
             for word, heir in heirs.items():
                 logits[:, heir] = logits[:, heir].logaddexp(logits[:, word])
             logits[:, banned if place else [END, *banned]] = -torch.inf
@@ -65,11 +68,17 @@ class Describer(nn.Module):
                 break
         return [[token for token in text if token >= len(SPECIAL)] for text in texts]
 
+    def _reminders(self, codes: Tensor) -> Sequence[Tensor]:
+        """What the code adds to each of the LSTM's inputs, and to each of its outputs."""
+        if self.reminder is None:
+            return [codes.new_zeros(())] * 2
+        return torch.chunk(self.reminder(self.dropout(codes))[:, None], 2, -1)
+
 
 class RegionNetwork(nn.Module):
     anchors: Tensor
 
-    def __init__(self, recipe: Recipe, grid_width: int, words: int) -> None:
+    def __init__(self, recipe: Recipe, grid_width: int, context_width: int, words: int) -> None:
         super().__init__()
         self.recipe, code = recipe, recipe.code_width
         self.register_buffer("anchors", geometry.anchors(SIDE))
@@ -83,7 +92,8 @@ class RegionNetwork(nn.Module):
         for layer in (self.proposal, self.correction):
             nn.init.zeros_(layer.weight)
             nn.init.zeros_(layer.bias)
-        self.phrases, self.attributes = Describer(recipe, words), Describer(recipe, words)
+        self.phrases = Describer(recipe, code + context_width, words)
+        self.attributes = Describer(recipe, code + context_width, words)
 
     def propose(self, grid: Tensor) -> tuple[Tensor, Tensor]:
         """Each anchor's objectness [photos, anchors] and offsets [photos, anchors, 4]."""
@@ -91,17 +101,21 @@ class RegionNetwork(nn.Module):
         found = self.proposal(windows).float().reshape(len(grid), -1, 5)
         return found[..., 0], found[..., 1:]
 
-    def recognise(self, grid: Tensor, boxes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def recognise(self, photos: Inputs, boxes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Each box's code, and a second objectness and offsets."""
-        pooled = geometry.bilinear_pool(grid, boxes, self.recipe.pooled_side)
+        pooled = geometry.bilinear_pool(photos["grid"], boxes, self.recipe.pooled_side)
         codes = self.recognition(pooled.flatten(2))
         corrected = self.correction(codes).float()
+        if self.recipe.context_width:
+            context = photos["summary"][:, None].expand(-1, codes.shape[1], -1)
+            codes = torch.cat([codes, context.to(codes.dtype)], -1)
         return codes, corrected[..., 0], corrected[..., 1:]
 
-    def find(self, grid: Tensor, most: int) -> list[tuple[Tensor, Tensor, Tensor]]:
+    def find(self, photos: Inputs, most: int) -> list[tuple[Tensor, Tensor, Tensor]]:
         """For each photo, its surest regions' boxes, probabilities and codes."""
         found = []
-        for own, objectness, offsets in zip(grid[:, None], *self.propose(grid), strict=True):
+        for at, (objectness, offsets) in enumerate(zip(*self.propose(photos["grid"]), strict=True)):
+            own = {name: values[at : at + 1] for name, values in photos.items()}
             objectness, places = objectness.topk(_PROPOSALS_WEIGHED)
             boxes = geometry.moved(self.anchors[places], offsets[places])
             boxes = boxes[geometry.suppress(boxes, objectness, _SAME_PROPOSAL, _PROPOSALS_KEPT)]
@@ -111,14 +125,15 @@ class RegionNetwork(nn.Module):
             found.append((boxes[kept], scores[kept].sigmoid(), codes[kept]))
         return found
 
-    def forward(self, grid: Tensor, truths: Sequence[Truth], chance: random.Random) -> Tensor:
+    def forward(self, inputs: Inputs, truths: Sequence[Truth], chance: random.Random) -> Tensor:
+        grid = inputs["grid"]
         objectness, offsets = self.propose(grid)
         places, owners = self._sample(offsets.detach(), truths)
         is_sampled, is_positive = places >= 0, owners >= 0
         rows = torch.arange(len(grid), device=grid.device)[:, None]
         anchors, chosen = self.anchors[places], offsets[rows, places]
         proposals = geometry.moved(anchors, chosen)
-        codes, second_objectness, second_offsets = self.recognise(grid, proposals)
+        codes, second_objectness, second_offsets = self.recognise(inputs, proposals)
         targets = torch.stack([it.boxes[own] for it, own in zip(truths, owners, strict=True)])
         loss = _OFFSET_DECAY * offsets.square().mean()
         for scores, shifts, starts in (
