@@ -11,8 +11,7 @@ import numpy as np
 
 from tellwise.arrays import Floats
 
-# Without VNNI, x86 adds two byte products in 16 bits. 2 * 255 * 63 fits, so nothing saturates
-# on any CPU and one prepared model serves them all.
+# Without VNNI, x86 adds two byte products in 16 bits. 2 * 255 * 63 fits, so nothing saturates.
 WEIGHT_LIMIT = 63
 _BLOCK = 64
 

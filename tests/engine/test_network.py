@@ -1,5 +1,9 @@
 """Transformers' implementation, ours in torch and ours in OpenVINO all compute the same thing."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -12,7 +16,7 @@ from tellwise.engine.openvino_backend.encoder import build_encoder, measure_rang
 from tellwise.engine.torch_backend.decoder import Decoder
 from tellwise.engine.torch_backend.encoder import Encoder
 from tellwise.engine.torch_backend.layers import Frozen, FrozenInt8
-from tellwise.graphs.prepare import compile_for_cpu
+from tellwise.graphs.prepare import compile_for_cpu, has_fast_integers
 
 RANDOM = np.random.default_rng(0)
 PIXELS = RANDOM.integers(0, 256, (32, 32, 3), np.uint8)
@@ -114,3 +118,35 @@ def test_int8_training_layer_follows_floats_despite_an_outlier():
         results.append((outputs.detach().numpy(), inputs.grad.numpy()))
     for ours, expected in zip(*results, strict=True):
         assert relative_error(ours, expected) < 0.03
+
+
+@pytest.mark.skipif(not has_fast_integers(), reason="needs an x86 CPU")
+@pytest.mark.parametrize("limit", ["AVX2", "AVX512_CORE", "ALL"])
+def test_no_instruction_set_saturates_or_refuses_a_product(limit):
+    """In a process of its own, since oneDNN reads its limit once."""
+    program = """
+import numpy as np
+from tellwise.graphs import nodes
+from tellwise.graphs.prepare import compile_for_cpu
+weight = np.sign(np.random.default_rng(0).standard_normal((64, 256), np.float32))
+given = nodes.ops.parameter([1, 64, 256], np.float32)
+products = [nodes.frozen(given, weight, integers=it) for it in (True, False)]
+products.append(nodes.project_bytes(given, weight, weight[0] * 0, weight[:, 0] * 0))
+rows = 255 * (weight > 0).astype(np.float32)
+for found in compile_for_cpu(nodes.ov.Model(products, [given]))(rows[None]).to_tuple():
+    np.testing.assert_allclose(found[0].diagonal(), rows.sum(1), rtol=0.02)
+"""
+    limited = os.environ | {"ONEDNN_MAX_CPU_ISA": limit}
+    subprocess.run([sys.executable, "-c", program], env=limited, check=True)
+
+
+def test_a_neuron_that_calibration_hardly_saw_fire_is_not_clipped(tiny_model):
+    samples = [RANDOM.integers(0, 256, PIXELS.shape, np.uint8) for _ in range(30)]
+    ranges = measure_ranges(tiny_model, samples)
+    for name in (name for name in ranges if name.endswith("down")):
+        ranges[name][2, ::2] = 0.01
+    expected = open_encoder(tiny_model, "torch-cpu")(PIXELS).tokens
+    assert (
+        relative_error(compile_for_cpu(build_encoder(tiny_model, ranges))(PIXELS)[0], expected)
+        < 0.06
+    )

@@ -14,7 +14,7 @@ from tellwise.progress import tracked
 from tellwise.storage import cache_folder, replacing
 
 # Raise this with any change to an encoder's output, its int8 ranges included.
-_VERSION = 2
+_VERSION = 3
 
 
 class FeatureCache:

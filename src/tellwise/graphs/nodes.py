@@ -47,7 +47,7 @@ def project_bytes(
     with only AVX2, where its convolution is. With fixed shapes, the transposes compile to nothing.
     """
     as_bytes = ops.transpose(_as_bytes(node), [0, 2, 1])
-    kernel, stored = int8_rows(weight[:, :, None], WEIGHT_LIMIT)
+    kernel, stored = int8_rows(weight[:, :, None], _weight_limit())
     product = ops.convolution(as_bytes, kernel, [1], [0], [0], [1])
     product = ops.add(product, floats((bias - stored[:, :, 0] @ centre)[None, :, None]))
     return ops.transpose(ops.gelu(product, "tanh") if gelu else product, [0, 2, 1])
@@ -65,7 +65,7 @@ def frozen(node: Node, weight: Floats, *, integers: bool) -> Node:
     scaled = ops.add(ops.divide(rotated, step), floats(_MIDDLE))
     centre = np.full(width, _MIDDLE, np.float32)
     if _has_fast_product():  # as the rows vary, a convolution's transposes would be real work
-        kernel, stored = int8_rows(rotate(weight), WEIGHT_LIMIT)
+        kernel, stored = int8_rows(rotate(weight), _weight_limit())
         product = ops.add(project(_as_bytes(scaled), kernel), floats(-stored[None, None] @ centre))
     else:
         product = project_bytes(scaled, rotate(weight), centre, np.zeros(outputs, np.float32))
@@ -79,6 +79,16 @@ def _has_fast_product() -> bool:
     product = project(_as_bytes(rows), int8_rows(np.ones((64, 64), np.float32))[0])
     steps = compile_for_cpu(ov.Model([product], [rows])).get_runtime_model().get_ops()
     return any("brgemm" in step.get_rt_info()["primitiveType"].astype(str) for step in steps)
+
+
+@cache
+def _weight_limit() -> int:
+    """All eight bits if this CPU adds up the largest bytes without saturating, as VNNI does."""
+    columns = ops.parameter([1, 64, 64], np.float32)
+    kernel, _ = int8_rows(np.ones((64, 64, 1), np.float32))
+    sums = ops.convolution(_as_bytes(columns), kernel, [1], [0], [0], [1])
+    found = compile_for_cpu(ov.Model([sums], [columns]))(np.full((1, 64, 64), 255, np.float32))[0]
+    return 127 if np.allclose(found, 64 * 255) else WEIGHT_LIMIT
 
 
 def _as_bytes(node: Node) -> Node:

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import mmap
+import os
 import platform
 from collections.abc import Callable
 from functools import cache
@@ -16,7 +17,7 @@ from tellwise.errors import ModelError
 from tellwise.storage import cache_folder, replacing
 
 # Raise this with any change to a graph, so that prepared models are rebuilt.
-_GRAPH_VERSION = 4
+_GRAPH_VERSION = 5
 
 _log = logging.getLogger(__name__)
 # An imported model reads its weights from the mapped file for as long as it lives.
@@ -33,7 +34,13 @@ def has_fast_integers() -> bool:
 
 
 def has_bfloat16() -> bool:
-    return "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    abilities = _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    return "BF16" in abilities and not _instruction_limit()
+
+
+def _instruction_limit() -> str:
+    """oneDNN's own switch, by which a CPU acts as an older one. OpenVINO overlooks it in places."""
+    return os.environ.get("ONEDNN_MAX_CPU_ISA", "")
 
 
 def _settings(streams: int) -> dict[str, str]:
@@ -41,6 +48,8 @@ def _settings(streams: int) -> dict[str, str]:
     settings = {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "LATENCY"}
     if streams > 1:  # pinned, one graph's stream would meet another's on a core and leave one idle
         settings |= {"NUM_STREAMS": str(streams), "ENABLE_CPU_PINNING": "NO"}
+    if _instruction_limit():  # or it would ask for VNNI all the same
+        settings["DYNAMIC_QUANTIZATION_GROUP_SIZE"] = "0"
     return settings
 
 
@@ -58,6 +67,7 @@ def prepared(
     processor = _core().get_property("CPU", "FULL_DEVICE_NAME")
     abilities = _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     key = f"{source} {_GRAPH_VERSION} {ov.get_version()} {processor} {abilities}"
+    key += _instruction_limit()
     path = (
         cache_folder() / "openvino" / hashlib.sha256(key.encode()).hexdigest()[:16] / f"{name}.blob"
     )

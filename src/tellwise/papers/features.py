@@ -21,7 +21,7 @@ from tellwise.vision.detection import Detection
 from tellwise.vision.detector import Detector, default_detector
 
 # Raise this with any change to a backbone's or the detector's output.
-_VERSION = 1
+_VERSION = 2
 _SEEN_SIDE = 512
 
 Features = dict[str, Floats]

@@ -23,6 +23,10 @@ from tellwise.graphs.prepare import compile_for_cpu, has_bfloat16
 ENCODER_RANGES = Path(__file__).parents[1] / "data" / "encoder_ranges.safetensors"
 
 _SMOOTHING = 0.6
+_LOWEST_GELU = -0.17
+
+_Scale = tuple[Floats, Floats]
+"""By channel, the value of byte 0 and the step to the next."""
 
 
 def encoder_ranges(base: BaseModel) -> dict[str, Floats]:
@@ -53,7 +57,11 @@ def build_encoder(base: BaseModel, ranges: Mapping[str, Floats]) -> ov.Model:
         hidden.set_friendly_name(name)
         weight, bias = base.encoder_projection(layer, projection)
         if name in ranges:
-            return _int8_linear(hidden, weight, bias, ranges[name], gelu=gelu)
+            low, mean, high = ranges[name]
+            scale = (
+                _neuron_scale(high) if projection == "down" else _smoothed_scale(low, high, weight)
+            )
+            return _int8_linear(hidden, weight, bias, mean, scale, gelu=gelu)
         result = ops.add(project(hidden, floats(weight)), floats(bias))
         return ops.gelu(result, "tanh") if gelu else result
 
@@ -84,19 +92,33 @@ def build_encoder(base: BaseModel, ranges: Mapping[str, Floats]) -> ov.Model:
 
 
 def _int8_linear(
-    hidden: Node, weight: Floats, bias: Floats, channel_range: Floats, *, gelu: bool
+    hidden: Node, weight: Floats, bias: Floats, mean: Floats, scale: _Scale, *, gelu: bool
 ) -> Node:
-    low, mean, high = channel_range
-    # A few channels are far wider than the rest: move part of their width into the weights
-    # (SmoothQuant), so that one byte step suits every channel.
-    width = np.maximum(high - low, 1e-3)
-    step = width**_SMOOTHING / np.maximum(np.abs(weight).max(axis=0), 1e-5) ** (1 - _SMOOTHING)
-    step *= (width / step).max() / 255
-    origin = (low + high) / 2 - 127.5 * step
+    origin, step = scale
     scaled = ops.add(ops.multiply(hidden, floats(1 / step)), floats(-origin / step))
     # Centring on the mean input cancels the weights' rounding error there.
     centre = (mean - origin) / step
     return project_bytes(scaled, weight * step, centre, bias + weight @ mean, gelu=gelu)
+
+
+def _smoothed_scale(low: Floats, high: Floats, weight: Floats) -> _Scale:
+    """A few channels are far wider than the rest: part of their width moves into the weights.
+
+    This is SmoothQuant (Xiao et al. 2023).
+    """
+    width = np.maximum(high - low, 1e-3)
+    step = width**_SMOOTHING / np.maximum(np.abs(weight).max(axis=0), 1e-5) ** (1 - _SMOOTHING)
+    step *= (width / step).max() / 255
+    return (low + high) / 2 - 127.5 * step, step
+
+
+def _neuron_scale(high: Floats) -> _Scale:
+    """A neuron fires so rarely that its own measured range would clip it on other pictures.
+
+    So each gets at least the room that nearly all of the layer's have needed.
+    """
+    step = (np.maximum(high, np.quantile(high, 0.99)) - _LOWEST_GELU) / np.float32(255)
+    return np.floor(_LOWEST_GELU / step) * step, step  # zero, the usual value, is exact
 
 
 def measure_ranges(base: BaseModel, tiles: Iterable[Pixels]) -> dict[str, Floats]:
