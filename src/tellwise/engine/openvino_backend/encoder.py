@@ -95,7 +95,7 @@ def _int8_linear(
     hidden: Node, weight: Floats, bias: Floats, mean: Floats, scale: _Scale, *, gelu: bool
 ) -> Node:
     origin, step = scale
-    scaled = ops.add(ops.multiply(hidden, floats(1 / step)), floats(-origin / step))
+    scaled = ops.add(ops.multiply(hidden, floats(np.reciprocal(step))), floats(-origin / step))
     # Centring on the mean input cancels the weights' rounding error there.
     centre = (mean - origin) / step
     return project_bytes(scaled, weight * step, centre, bias + weight @ mean, gelu=gelu)
@@ -118,7 +118,8 @@ def _neuron_scale(high: Floats) -> _Scale:
     So each gets at least the room that nearly all of the layer's have needed.
     """
     step = (np.maximum(high, np.quantile(high, 0.99)) - _LOWEST_GELU) / np.float32(255)
-    return np.floor(_LOWEST_GELU / step) * step, step  # zero, the usual value, is exact
+    origin = np.floor(_LOWEST_GELU / step) * step  # so that zero, the usual value, is exact
+    return origin.astype(np.float32), step.astype(np.float32)
 
 
 def measure_ranges(base: BaseModel, tiles: Iterable[Pixels]) -> dict[str, Floats]:
