@@ -101,6 +101,7 @@ def main() -> None:
         "transformers, bf16": (partial(transformers, "bfloat16"), few),
         "transformers, fp32": (partial(transformers, "float32"), few),
         "transformers, bf16, tiled": (partial(transformers, "bfloat16", tiled=True), 1),
+        "transformers, fp32, tiled": (partial(transformers, "float32", tiled=True), 1),
         "caption": (tellwise, many),
         "caption, together": (partial(tellwise, together=True), many),
         "20 candidates": (partial(tellwise, candidates=20), few),
