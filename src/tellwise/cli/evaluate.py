@@ -39,6 +39,7 @@ def evaluate(
         typer.Option(
             exists=True,
             dir_okay=False,
+            metavar="FILE",
             help="Score this COCO results file, not a model; with --dial, five, level 1 first.",
         ),
     ] = None,

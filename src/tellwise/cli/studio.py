@@ -13,7 +13,7 @@ from tellwise.cli.output import complain
 
 def studio(
     folder: Annotated[
-        Path | None, Argument(metavar="[FOLDER]", help="Photos; without it, drop some in.")
+        Path | None, Argument(metavar="FOLDER", help="Photos; without it, drop some in.")
     ] = None,
     port: Annotated[
         int | None, Option(min=0, max=65535, metavar="N", help="By default 8355, or a free one.")
