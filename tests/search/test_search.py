@@ -206,6 +206,18 @@ def test_sound_sentences_pass_the_filters(sentence, style):
     assert best({sentence: 1}, **style) == sentence
 
 
+@given(
+    st.builds(dict, max_chars=st.integers(1, 30)) | st.builds(dict, words=st.integers(4, 6)),
+    st.sampled_from(["A close", "A photo", "An image", "A picture"]),
+)
+def test_only_the_last_resort_spends_a_few_words_on_the_framing(style, framing):
+    request = Request.of(**style)
+    *attempts, last_resort = plan(request, Frame.of(request))
+    assert all(each.rules.is_on_trial(framing) for each in attempts)
+    assert not any(each.rules.is_on_trial("A cat") for each in attempts)
+    assert not last_resort.rules.is_on_trial(framing)
+
+
 def test_last_resort_ends_at_a_dead_end():
     model, request = KnownSentences({}), Request()
     frame = Frame.of(request)

@@ -54,10 +54,8 @@ def plan(request: Request, frame: Frame) -> list[Attempt]:
     fitting = int(min(high, max(room / 5, shortest + 1)))
     unhelpful = _DETAILS if request.level and request.level <= 3 else frozenset()
     unhelpful |= _FRAMING if fitting <= _NO_ROOM_FOR_FRAMING else frozenset()
-    banned, also_unhelpful = (
-        words_pattern(words, gendered=request.neutral) for words in (avoided, avoided | unhelpful)
-    )
-    strict = Rules(low, high, room, also_unhelpful, frame.stand_in, least_stop_chance=0.05)
+    banned = words_pattern(avoided | unhelpful, gendered=request.neutral)
+    strict = Rules(low, high, room, banned, frame.stand_in, least_stop_chance=0.05)
     free = Rules(shortest, shortest + _LAST_RESORT_WORDS, banned=banned, opening=frame.stand_in)
     is_guided = request.level > 1 if request.level else low >= _UNSTEERED_WORDS
     return [
