@@ -124,7 +124,8 @@ def test_whole_sentences_do_not(ending):
         ("Ann\u2019s at a.org. Mary smiles", "Ann's at a.org; Mary smiles."),
         ("A DOG RUNS", "A dog runs."),
         ("A dog runs. It is 2.5 m away!", "A dog runs; it is 2.5 m away."),
-        ('A sign on Main St. says "Stop."', 'A sign on Main St says "Stop".'),
+        ('A sign on Main St. says "Stop."', 'A sign on Main St. says "Stop".'),
+        ("The U.S. flag in St. Louis. It is big", "The U.S. flag in St. Louis; it is big."),
     ],
 )
 def test_typed_captions_become_one_sentence(typed, expected):

@@ -18,7 +18,7 @@ from tellwise.search.limits import check, heirs
 
 class KnownSentences:
     def __init__(self, weights):
-        self.pieces = ["."]
+        self.pieces = [".", ""]  # the second is the end of the text
         self.weights = {tuple(self.tokens(f" {text}")): weight for text, weight in weights.items()}
 
     def tokens(self, text):
@@ -34,7 +34,8 @@ class KnownSentences:
         chances = np.full(len(self.pieces), 1e-9)
         for tokens, weight in self.weights.items():
             if tokens[: len(beam.tokens)] == beam.tokens:
-                chances[tokens[len(beam.tokens)]] += weight
+                is_over = len(tokens) == len(beam.tokens)
+                chances[1 if is_over else tokens[len(beam.tokens)]] += weight
         return np.log(chances / max(chances.sum(), 1e-3))
 
 
@@ -218,22 +219,61 @@ def test_only_the_last_resort_spends_a_few_words_on_the_framing(style, framing):
     assert not last_resort.rules.is_on_trial(framing)
 
 
-def test_last_resort_ends_at_a_dead_end():
+@pytest.mark.parametrize(
+    ("sentence", "style"),
+    [
+        ("A golden retriever is lying on a couch.", {"imageability": 3}),
+        ("A black bear is walking through a forest.", {"imageability": 3}),
+        ("A picture frame hangs there.", {"words": 5}),
+        ("The picture frame hangs there.", {}),
+        ("A queen size bed fills the room.", {"neutral": True}),
+        ("Two queen-sized beds fill the room.", {"neutral": True}),
+        ("A bee sits on a stamen.", {"neutral": True}),
+        ("A person wears a cowboy hat.", {"neutral": True}),
+        ("A flag of the U.S. hangs there.", {}),
+        ("An arch rises over St. Louis.", {}),
+        ("A talk about the future of the U.S.", {}),
+        ("A ruler measures 3.5 inches.", {}),
+        ("A bus waits at gate 5.", {}),
+        ("A block shows the letter B.", {}),
+    ],
+)
+def test_no_rule_blocks_a_true_name_or_cuts_an_abbreviation(sentence, style):
+    assert best({sentence: 9, "A cat sleeps on something.": 1}, **style) == sentence
+
+
+@pytest.mark.parametrize(
+    ("banned", "style"),
+    [
+        ("A golden dog is lying on a couch.", {"imageability": 3}),
+        ("A black cat is lying on a couch.", {"imageability": 3}),
+        ("A queen sits on a couch.", {"neutral": True}),
+        ("A cowboy sits on a couch.", {"neutral": True}),
+        ("Two businessmen sit on a couch.", {"neutral": True}),
+        ("A golden retriever is lying on a couch.", {"avoid": "golden"}),
+    ],
+)
+def test_the_same_words_stay_banned_outside_names(banned, style):
+    plain = "A dog is lying on a couch."
+    assert best({banned: 9, plain: 1}, **style) == plain
+
+
+def test_last_resort_ends_at_its_last_whole_phrase():
     model, request = KnownSentences({}), Request()
     frame = Frame.of(request)
     checker = partial(check, request=request, frame=frame, lexicon=Lexicon())
     search = BeamSearch(model, plan(request, frame)[-1].rules, 1, checker)
     model.pieces[1:] = ["[", "]"]
-    search.beams = [Beam("A dog on the", (0,))]
+    search.beams = [Beam("A dog is sitting on the", (0,))]
     search.advance(np.log(np.full((1, 3), 1e-3, np.float32)))
-    assert search.finished[-1].sentence == "A dog on the." and search.finished[-1].checked.shortfall
+    assert search.finished[-1].sentence == "A dog is sitting."
 
 
 def test_last_resort_begins_however_unlikely_a_first_word_is():
     model, request = KnownSentences({}), Request()
     search = BeamSearch(model, plan(request, Frame.of(request))[-1].rules, 1, None)
     model.pieces += [*"[" * 200, " Dog"]
-    search.advance(-np.arange(202, dtype=np.float32)[None])
+    search.advance(-np.arange(203, dtype=np.float32)[None])
     assert [beam.text for beam in search.beams] == ["Dog"]
 
 

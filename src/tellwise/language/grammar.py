@@ -2,6 +2,7 @@
 
 import re
 
+from tellwise.language.names import is_in_name, may_become_name
 from tellwise.language.tagging import Part, tag
 from tellwise.language.word_classes import DETERMINERS, OPEN_ENDED
 
@@ -9,10 +10,8 @@ _COMMON_OPENERS = DETERMINERS | {"he", "it", "people", "she", "someone", "there"
 _DOUBLED = re.compile(r"\b([^\W\d_]+) \1\b", re.IGNORECASE)
 _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _QUOTED = re.compile(r'"[^"]*"')
-_PREAMBLE = re.compile(
-    r"(in )?(this|the) (image|picture|photo|photograph)\b",
-    re.IGNORECASE,
-)
+_PREAMBLE = re.compile(r"(?:in )?(?:this|the) (image|picture|photo|photograph)\b", re.IGNORECASE)
+_ABBREVIATION = r"\b(?:[A-Z]|(?<=\d )[ap]|[ap]\.m|St|Mt|Ft|Dr|Mrs?|Ms|Jr|Sr|Ave|Rd|Blvd|No|vs)"
 _SOUNDS_LIKE_CONSONANT = re.compile(r"uni|use|usu|ut[ei]|uk|uri|eu|ewe|one\b|once")
 _SOUNDS_LIKE_VOWEL = re.compile(r"[aeiou]|x-|hour|honest|hono|heir")
 _IDIOMATIC_END = re.compile(
@@ -77,15 +76,32 @@ def as_sentence(text: str) -> str:
         text = text.lower()
     text = re.sub(r" (?=[,.;:!?](\s|$))", "", text).strip(" .,;:!?")
     text = re.sub(r'[.!?]+"$', '"', text)
-    # The search ends at the first full stop, so further sentences become clauses.
-    first, *rest = re.split(r"(?<=\w{3})[.!?]+ ", text)
-    text = "; ".join([first, *map(uncapitalised, rest)])
-    return capitalised(text.replace(". ", " ")) + "."
+    # The search ends with the first sentence, so further sentences become clauses.
+    text, *rest = re.split(r"[.!?]+ ", text)
+    for part in rest:
+        goes_on = re.search(f"{_ABBREVIATION}$", text) and uncapitalised(part) == part
+        text += f". {part}" if goes_on else f"; {uncapitalised(part)}"
+    return capitalised(text) + "."
 
 
 def has_preamble(text: str) -> bool:
-    """Whether it opens by announcing the picture, as in "The image shows"."""
-    return bool(_PREAMBLE.match(text))
+    """Whether it opens by announcing the picture: "The image shows", not "The picture frame"."""
+    found = _PREAMBLE.match(text)
+    if not found:
+        return False
+    return not (is_in_name(text, found.start(1)) or may_become_name(text, found.start(1)))
+
+
+def takes_inner_dot(text: str) -> bool:
+    """Whether it ends in an abbreviation or a digit, after which a dot need not end it."""
+    return bool(re.search(rf"(?:{_ABBREVIATION}|\d)$", text))
+
+
+def whole_part(text: str) -> str:
+    """The longest beginning of an unfinished sentence that is whole; all of it, if none is."""
+    words = text.split()
+    beginnings = (" ".join(words[:end]).rstrip(",;:.-") for end in range(len(words), 1, -1))
+    return next((it for it in beginnings if not dangles(it)), text.rstrip("."))
 
 
 def has_doubled_word(text: str) -> bool:

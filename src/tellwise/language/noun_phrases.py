@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tellwise.language import wordnet
+from tellwise.language.names import is_in_name
 from tellwise.language.tagging import Part, Word, tag
 from tellwise.language.word_classes import (
     COLOURS,
@@ -19,6 +20,12 @@ _PLURAL_MODIFIERS = frozenset({"sports", "clothes", "tennis", "glasses", "arts",
 _ING_NOUNS = frozenset(
     "awning building ceiling clothing dressing frosting icing landing painting railing seating "
     "siding string stuffing swing topping wing ring king thing something pudding drawing".split()
+)
+_NAME_STARTS = frozenset({"dining", "hot", "living", "parking", "potted", "teddy"})
+_NAMED_KINDS = frozenset({"artifact", "animal", "food"})
+_WORN = frozenset(
+    "clothing footwear spectacles headdress helmet glasses sunglasses goggles top tank shorts "
+    "pants jeans wetsuit hoodie tie outfit clothes gear".split()
 )
 _PLURAL_ACTIONS = frozenset("sit stand lie rest graze ride walk hold fill".split())
 _ACTIONS = _PLURAL_ACTIONS | frozenset(
@@ -49,7 +56,7 @@ class NounPhrase:
     def nouns(self) -> tuple[Word, ...]:
         """The thing's own name: "tennis racket" in "a red tennis racket"."""
         start = len(self.words) - 1
-        while start and _joins_name(self.words[start - 1]):
+        while start and _joins_name(self.words[start - 1], self.words[start]):
             start -= 1
         return self.words[start:]
 
@@ -71,15 +78,22 @@ def noun_phrases(text: str) -> list[NounPhrase]:
         end = start if words[start].lower in _PRONOUNS else _end_of_phrase(words, start)
         run = words[start:end]
         follows_on = found and len(run) == 1 and found[-1].head is words[start - 1]
-        if (
-            run
-            and not follows_on
-            and run[-1].lemma not in _NO_THINGS
-            and run[-1].lower not in _NO_THINGS
-        ):
+        if run and not follows_on and _names_a_thing(run):
             found.append(NounPhrase(run, text[run[0].start : run[-1].end]))
         start = max(end, start + 1)
     return found
+
+
+def _names_a_thing(run: Sequence[Word]) -> bool:
+    head = run[-1]
+    if head.lower == "top":  # "a white top" is worn; "the top" is a place
+        return len(run) > 1 and (run[-2].lower in COLOURS or run[-2].lower == "tank")
+    return head.lemma not in _NO_THINGS and head.lower not in _NO_THINGS
+
+
+def is_worn(phrase: NounPhrase) -> bool:
+    lemma = phrase.head.lemma
+    return not _WORN.isdisjoint({lemma, phrase.head.lower, *wordnet.hypernyms(lemma)})
 
 
 def _end_of_phrase(words: Sequence[Word], start: int) -> int:
@@ -127,6 +141,7 @@ def _is_noun(word: Word, *, is_introduced: bool, following: Word | None) -> bool
         return word.lower not in COLOURS or word.lower == "orange"
     # The tagger has not met many things of photos: "a frisbee", "her skis", "an orange".
     ends = not following or following.part is not Part.NOUN or following.lower in _NO_THINGS
+    ends = ends or bool(following and following.lower in _ACTIONS and following.lower[-1] == "s")
     ends = ends and not (following and (_describes(following) or following.lower == "one"))
     is_open = word.part is not Part.FUNCTION and word.lower not in LOOKS - {"orange"}
     return is_introduced and ends and is_open and wordnet.is_noun(word.lemma)
@@ -136,6 +151,8 @@ def _is_verb(word: Word, first: Word, before: Word, following: Word | None) -> b
     """The tagger takes "a man rides" and "a girl skiing" for compound nouns."""
     if before.lower in LOOKS:
         return False
+    if following and following.lower in DETERMINERS - _PRONOUNS and word.lower.endswith("s"):
+        return True  # no noun is followed by "a": "a white top cuts a cake"
     if before.lower == "people" or (before.tag == "NN2" and before.lower not in _PLURAL_MODIFIERS):
         return True
     if word.lower.endswith("ing"):
@@ -149,6 +166,10 @@ def _describes(word: Word) -> bool:
     return word.part is Part.ADJECTIVE or word.lower in LOOKS
 
 
-def _joins_name(word: Word) -> bool:
-    is_noun = word.part is Part.NOUN and word.lower not in LOOKS
-    return is_noun or word.lower in ("dining", "hot", "living", "parking", "potted", "teddy")
+def _joins_name(word: Word, following: Word) -> bool:
+    if word.lower in LOOKS:
+        return is_in_name(f"{word.lower} {following.lower}", 0)
+    if word.part is Part.NOUN or word.lower in _NAME_STARTS:
+        return True
+    kinds = wordnet.hypernyms(f"{word.lower} {following.lemma}")
+    return word.part is not Part.FUNCTION and not _NAMED_KINDS.isdisjoint(kinds)

@@ -6,11 +6,13 @@ The score adds how specific the nouns are and how many visual details the senten
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import fmean
 
 from tellwise.language import wordnet
 from tellwise.language.lexicon import Lexicon, Rating
+from tellwise.language.names import is_in_name
 from tellwise.language.tagging import Part, Word, count_words, tag
 from tellwise.language.word_classes import (
     BASIC_NOUNS,
@@ -18,6 +20,7 @@ from tellwise.language.word_classes import (
     DETERMINERS,
     FRAMING_NOUNS,
     GENERAL_NOUNS,
+    LOOKS,
     MATERIALS,
     TEXTURES,
 )
@@ -56,9 +59,13 @@ def score_text(text: str, lexicon: Lexicon) -> Score:
         for word in words
         if word.part is not Part.FUNCTION
     }
+    for before, word in pairwise(words):
+        # Alone, "retriever" is estimated to be as abstract as retrieving.
+        if _is_part_of_name(text, before) and word in ratings and ratings[word].source != "user":
+            ratings[word] = replace(ratings[word], value=max(ratings[word].value, _ABOUT_THINGS[1]))
     values = {word: rating.value for word, rating in ratings.items()}
     details = {
-        word: _detail(word, following, values[word])
+        word: 0.0 if _is_part_of_name(text, word) else _detail(word, following, values[word])
         for word, following in zip(words, (*words[1:], None), strict=False)
         if word in ratings
     }
@@ -99,9 +106,14 @@ def is_general(word: str, lemma: str) -> bool:
 def names_colour_or_material(text: str) -> bool:
     words = tag(text)
     return any(
-        _is_colour_or_material(word, following)
+        _is_colour_or_material(word, following) and not _is_part_of_name(text, word)
         for word, following in zip(words, (*words[1:], None), strict=False)
     )
+
+
+def _is_part_of_name(text: str, word: Word) -> bool:
+    """The colour of a "golden retriever" is no added detail."""
+    return word.lower in LOOKS and is_in_name(text, word.start)
 
 
 def _is_trigger(words: Sequence[Word], at: int, ratings: dict[Word, Rating]) -> bool:

@@ -95,6 +95,12 @@ DETERMINERS = _words("""
     one two three four five six seven eight nine ten
 """)
 
+NUMBERS = {
+    word: count
+    for count, name in enumerate("two three four five six seven eight nine ten".split(), 2)
+    for word in (name, str(count))
+}
+
 # Nouns that take no "a".
 MASS_NOUNS = _words("""
     art artwork bread cattle cheese clothing equipment food fruit furniture grass hair jewellery

@@ -25,6 +25,11 @@ def is_noun(lemma: str) -> bool:
     return lemma in _hierarchy().row_of
 
 
+def compounds() -> list[str]:
+    """The nouns of several words."""
+    return [noun for noun in _hierarchy().row_of if " " in noun]
+
+
 def hyponym_count(lemma: str) -> int:
     """How many kinds of this thing WordNet lists, at any depth; 0 for an unknown noun."""
     hierarchy = _hierarchy()

@@ -15,9 +15,10 @@ from tellwise.papers.model import best_first, pool_of
 from tellwise.papers.vocabulary import END, SPECIAL, START, Vocabulary, words_in
 from tellwise.request import Request
 from tellwise.search.attempts import plan
+from tellwise.search.bans import Ban
 from tellwise.search.beams import BeamSearch, Proposal
 from tellwise.search.frame import Frame
-from tellwise.search.limits import avoided_words, check, heirs, words_pattern
+from tellwise.search.limits import avoided_words, check, heirs
 
 State = Sequence[Tensor]
 """Each part has a row for each beam."""
@@ -89,9 +90,8 @@ def _run(decoder: Decoder, search: BeamSearch) -> None:
 
 def banned_tokens(vocabulary: Vocabulary, request: Request) -> list[int]:
     """Those that may not be written: the special ones but END, and what the request rules out."""
-    pattern = words_pattern(avoided_words(request.avoid), gendered=request.neutral)
-    words = enumerate(vocabulary.words)
-    ruled_out = [number for number, word in words if pattern.search(word)] if pattern else []
+    ban = Ban(avoided_words(request.avoid), gendered=request.neutral)
+    ruled_out = [number for number, word in enumerate(vocabulary.words) if ban.first(word)]
     return sorted({*range(START, len(SPECIAL)), *ruled_out} - {END})
 
 

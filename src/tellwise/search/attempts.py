@@ -3,11 +3,13 @@
 import math
 from dataclasses import dataclass, replace
 
+from tellwise.language.names import FRAMING_WORDS
 from tellwise.language.tagging import count_words
 from tellwise.language.word_classes import COLOURS, TEXTURES
 from tellwise.request import MOST_WORDS, Request
+from tellwise.search.bans import Ban
 from tellwise.search.frame import Frame
-from tellwise.search.limits import avoided_words, words_pattern
+from tellwise.search.limits import avoided_words
 from tellwise.search.rules import Rules
 
 _SHORTEST_SENTENCE = 3
@@ -18,7 +20,6 @@ _LAST_RESORT_WORDS = 45
 _GUIDANCE = 0.3
 _DETAILS = (COLOURS | TEXTURES) - {"orange"}
 # In so few words, "A close up of a" leaves no room for the thing itself.
-_FRAMING = frozenset({"close", "closeup", "image", "photo", "picture"})
 _NO_ROOM_FOR_FRAMING = 6
 _SHORT_AND_LONG = ((7, 8), (13, 16))
 
@@ -53,8 +54,8 @@ def plan(request: Request, frame: Frame) -> list[Attempt]:
     avoided = avoided_words(request.avoid)
     fitting = int(min(high, max(room / 5, shortest + 1)))
     unhelpful = _DETAILS if request.level and request.level <= 3 else frozenset()
-    unhelpful |= _FRAMING if fitting <= _NO_ROOM_FOR_FRAMING else frozenset()
-    banned = words_pattern(avoided | unhelpful, gendered=request.neutral)
+    unhelpful |= FRAMING_WORDS if fitting <= _NO_ROOM_FOR_FRAMING else frozenset()
+    banned = Ban(avoided, unhelpful, request.neutral)
     strict = Rules(low, high, room, banned, frame.stand_in, least_stop_chance=0.05)
     free = Rules(shortest, shortest + _LAST_RESORT_WORDS, banned=banned, opening=frame.stand_in)
     is_guided = request.level > 1 if request.level else low >= _UNSTEERED_WORDS
@@ -64,7 +65,7 @@ def plan(request: Request, frame: Frame) -> list[Attempt]:
         Attempt(
             replace(free, least_stop_chance=0.05), 6, (min(low, fitting), fitting), relaxed=True
         ),
-        Attempt(replace(free, banned=None, must_end=True), 4, None, relaxed=True),
+        Attempt(replace(free, banned=Ban(), must_end=True), 4, None, relaxed=True),
     ]
 
 

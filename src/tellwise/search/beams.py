@@ -1,17 +1,18 @@
 """Beam search for one sentence, a step at a time, so that many can share each model step."""
 
+import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tellwise.language.grammar import indefinite_article
+from tellwise.language.grammar import indefinite_article, whole_part
 from tellwise.search.limits import Checked
 from tellwise.search.mentions import Mentions, Wanted
-from tellwise.search.rules import FULL_STOPS, Rules
+from tellwise.search.rules import FULL_STOPS, Rules, follows_inner_dot
 
 # How far down a beam's likeliest tokens to look for some that the rules allow.
 _TOKENS_TRIED = 64
@@ -114,23 +115,39 @@ class BeamSearch:
         nudges = self._nudges(beam.text, row)
         for token in sorted(likeliest | nudges.keys(), key=lambda it: -row[it] - nudges.get(it, 0)):
             piece, log_chance = self.vocabulary.piece(token), float(row[token])
-            ends = piece in FULL_STOPS
+            is_inner = piece == "." and self.rules.allows_inner_dot(beam.text, log_chance)
+            ends = piece in FULL_STOPS and not is_inner
             piece = FULL_STOPS.get(piece, piece)
             before = _with_article(beam.text, piece) if token in heirs else beam.text
-            if (self.rules.allows_stop if ends else self.rules.allows)(before, piece, log_chance):
-                text = (before + piece).lstrip()
-                bonus = self.mentions.worth(text) if self.mentions else 0.0
-                total = beam.log_chance + log_chance
-                longer = Beam(text, (*beam.tokens, token), total, parent, bonus)
-                extensions.append((longer, ends))
+            allows = self.rules.allows_stop if ends else self.rules.allows
+            if is_inner or allows(before, piece, log_chance):
+                extensions.append((self._longer(parent, before + piece, token, log_chance), ends))
                 if len(extensions) > self.width:
                     break
+        if beam.text.endswith(".") and beam.text != self.rules.opening:
+            extensions += self._ending_at_inner_dot(parent, row, likeliest)
         if not extensions and self.rules.must_end and beam.text:
-            ended = replace(beam, text=f"{beam.text}.", tokens=(*beam.tokens, self._full_stop))
-            return [
-                (replace(ended, log_chance=beam.log_chance + float(row[self._full_stop])), True)
-            ]
+            whole = whole_part(beam.text)
+            text = whole if whole.startswith(self.rules.opening) else beam.text
+            stop = self._full_stop
+            return [(self._longer(parent, f"{text}.", stop, float(row[stop])), True)]
         return extensions
+
+    def _longer(self, parent: int, text: str, token: int, log_chance: float) -> Beam:
+        beam, text = self.beams[parent], text.lstrip()
+        bonus = self.mentions.worth(text) if self.mentions else 0.0
+        return Beam(text, (*beam.tokens, token), beam.log_chance + log_chance, parent, bonus)
+
+    def _ending_at_inner_dot(
+        self, parent: int, row: NDArray[np.float32], likeliest: Iterable[int]
+    ) -> list[tuple[Beam, bool]]:
+        """The dot of "U.S." ends the sentence as far as the model has nothing to go on with."""
+        beam = self.beams[parent]
+        onward = [it for it in likeliest if follows_inner_dot(beam.text, self.vocabulary.piece(it))]
+        log_chance = math.log(max(1 - float(np.exp(row[onward]).sum()), 1e-9))
+        if not self.rules.allows_stop(beam.text[:-1], ".", log_chance):
+            return []
+        return [(replace(beam, log_chance=beam.log_chance + log_chance, parent=parent), True)]
 
     def _nudges(self, text: str, row: NDArray[np.float32]) -> dict[int, float]:
         """The likeliest way into each thing that is still to be named, and what naming it earns."""

@@ -54,6 +54,11 @@ class Frame:
         return text if text.endswith(_CLOSING_MARKS) else f"{text}."
 
     @property
+    def shift(self) -> int:
+        """How much further on the model's own words stand in the caption than in its sentence."""
+        return len(self.prefix) + bool(self.prefix) + len(self.opening) - len(self.stand_in)
+
+    @property
     def added_words(self) -> int:
         return count_words(self.around(self._sample)) - count_words(self._sample)
 

@@ -1,6 +1,5 @@
 """Checks a finished caption against its request, whatever produced it."""
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,12 +10,8 @@ from tellwise.language.score import score_text
 from tellwise.language.word_classes import NEUTRAL_FORMS
 from tellwise.request import Request
 from tellwise.results import Caption
+from tellwise.search.bans import Ban
 from tellwise.search.frame import Frame
-
-_GENDERED = (
-    rf"(?:{'|'.join(sorted(NEUTRAL_FORMS))})(?:s|(?<=ss)es)?|[a-z]+(?:boy|girl)s?"
-    r"|(?!snowm|ottom|germ|doberm|specim|abdom|caim|shaman)[a-z]{3,}m[ae]n"
-)
 
 _EVERYDAY_KINDS = ("animal", "person", "vehicle")
 
@@ -52,25 +47,18 @@ def measure(text: str, request: Request, lexicon: Lexicon, own_words: str | None
     if request.level:
         distance = abs(score.level - request.level)
         misses[f"level {score.level}, not {request.level}"] = distance * _COST_OF_LEVEL
-    for pattern, searched in (
-        (words_pattern(avoided_words(request.avoid)), text),
-        (words_pattern(frozenset(), gendered=request.neutral), own_words or ""),
+    for ban, searched in (
+        (Ban(avoided_words(request.avoid)), text),
+        (Ban(gendered=request.neutral), own_words or ""),
     ):
-        if pattern and (found := pattern.search(searched)):
-            misses[f'uses "{found[0]}"'] = _COST_OF_BANNED_WORD
+        if found := ban.first(searched):
+            misses[f'uses "{found}"'] = _COST_OF_BANNED_WORD
     faults = (dangles, has_doubled_word, has_preamble)
     if own_words is not None and any(fault(own_words) for fault in faults):
         misses["not a well-formed sentence"] = _COST_OF_BROKEN_SENTENCE
     unmet = {miss: cost for miss, cost in misses.items() if cost > 0}
     caption = Caption(text, score.words, score.imageability, score.level, not unmet, tuple(unmet))
     return Checked(caption, sum(unmet.values()))
-
-
-@lru_cache(maxsize=64)
-def words_pattern(words: frozenset[str], *, gendered: bool = False) -> re.Pattern[str] | None:
-    """Matches any of these, or on request any gendered word, whole and in any letter case."""
-    choices = "|".join([*map(re.escape, sorted(words)), *([_GENDERED] if gendered else [])])
-    return re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])", re.IGNORECASE) if choices else None
 
 
 @lru_cache(maxsize=64)

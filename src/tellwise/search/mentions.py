@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tellwise.metrics.objects import named_objects, names_of
-from tellwise.search.limits import number_forms, words_pattern
+from tellwise.search.bans import words_pattern
+from tellwise.search.limits import number_forms
 
 # A name that takes several tokens earns its worth from this many letters on, or it would be pruned.
 _FEWEST_LETTERS = 2

@@ -5,8 +5,9 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from tellwise.language.grammar import dangles, has_preamble
+from tellwise.language.grammar import dangles, has_preamble, takes_inner_dot, uncapitalised
 from tellwise.language.word_classes import COLOURS, DETERMINERS, LINKS, OPEN_ENDED
+from tellwise.search.bans import Ban
 
 FULL_STOPS = {".": ".", '".': '".', '."': '".'}
 """The tokens that end a sentence, and how each is written: the full stop always comes last."""
@@ -31,18 +32,16 @@ class Rules:
     fewest_words: int
     most_words: int
     most_characters: float = math.inf
-    banned: re.Pattern[str] | None = None
+    banned: Ban = Ban()  # noqa: RUF009  (it is frozen)
     opening: str = ""
     """Forced, and exempt from these rules."""
     least_stop_chance: float = 0.0
     """A full stop less likely than this marks a sentence that was cut, not finished."""
     must_end: bool = False
-    """Accept any ending at the word limit or at a dead end, so that there is always a result."""
+    """At the word limit or a dead end, end at the last whole phrase, so that there is a result."""
 
     def allows_stop(self, text: str, piece: str, log_chance: float) -> bool:
         words = len(text.split())
-        if self.must_end and words >= self.most_words:
-            return True
         own = text.removeprefix(self.opening)
         return (
             words >= self.fewest_words
@@ -62,9 +61,10 @@ class Rules:
         if len(words) > self.most_words or len(longer) >= self.most_characters:
             return False
         own, own_longer = text.removeprefix(self.opening), longer.removeprefix(self.opening)
-        banned = self.banned and self.banned.search(own_longer)
-        if banned and banned.end() < len(own_longer):
+        if self.banned.is_broken(own_longer):
             return False
+        if own.endswith("."):
+            return follows_inner_dot(own, piece)
         if not own:
             # A new word: capitalised if it is the very first, and otherwise not.
             return piece[0] == " " and piece[1].isalpha() and piece[1].isupper() != bool(text)
@@ -73,12 +73,27 @@ class Rules:
         if own.count('"') % 2:
             return True
         if len(words) == self.most_words and words[-1] in OPEN_ENDED:
-            return self.must_end
+            return False
         return not has_preamble(own_longer) and not _repeats(_WORD.findall(own_longer.lower()))
 
     def is_on_trial(self, text: str) -> bool:
-        """Whether it ends in a banned word, which may yet grow into another: "man", "mane"."""
-        return bool(self.banned and self.banned.search(text.removeprefix(self.opening)))
+        """Whether it ends in a banned word, which may yet grow into another or into a name."""
+        return bool(self.banned.first(text.removeprefix(self.opening)))
+
+    def allows_inner_dot(self, text: str, log_chance: float) -> bool:
+        """Whether a dot here may belong to its word: "U.S.", "St. Louis", "3.5"."""
+        own = text.removeprefix(self.opening)
+        fits = len(text) < self.most_characters and math.exp(log_chance) >= _SURE_OF_FRAGMENT
+        return fits and takes_inner_dot(own)
+
+
+def follows_inner_dot(text: str, piece: str) -> bool:
+    """Whether this goes on with the same sentence, where the dot may also have ended it."""
+    if not _PIECE.fullmatch(piece):
+        return False
+    if text[-2].isdigit():
+        return piece[0].isdigit()
+    return uncapitalised(piece.strip()) == piece.strip()
 
 
 def _least_chance(text: str, piece: str) -> float:
