@@ -1,4 +1,4 @@
-"""The pointing game, and how well `support` tells a true noun from a swapped one.
+"""The pointing game.
 
 Usage: python -m benchmarks.grounding COCO_FOLDER [--split test] [--limit N] [--grad-cam-photos 30]
 
@@ -7,17 +7,13 @@ it is in one of that class's boxes.
 """
 
 import argparse
-import random
 from collections import defaultdict
 from pathlib import Path
-
-from sklearn.metrics import roc_auc_score
 
 from benchmarks.grounding_cases import read_cases
 from tellwise.boxes import holds
 from tellwise.explain.grounding import locate
 from tellwise.explain.heat import grad_cam_heat, peak
-from tellwise.explain.support import SUPPORTED, clues, support_from
 from tellwise.metrics import ratio_measure
 
 
@@ -28,8 +24,7 @@ def main() -> None:
     parser.add_argument("--limit", type=int)
     parser.add_argument("--grad-cam-photos", type=int, default=30, help="it is slow")
     options = parser.parse_args()
-    cases, chance = read_cases(options.coco, options.split, options.limit), random.Random(0)
-    hits, supports = defaultdict(list), defaultdict(list)
+    cases, hits = read_cases(options.coco, options.split, options.limit), defaultdict(list)
     for number, (case, scene) in enumerate(cases.with_scenes()):
         text = case.captions[0]
         if not (named := dict(case.labelled_phrases(text))):
@@ -47,26 +42,11 @@ def main() -> None:
             hits[method].append(
                 [any(at and holds(box, at) for box in boxes) for at, boxes in pairs]
             )
-        swaps = list(cases.swaps(case, text, chance))
-        given = iter(clues(scene, [it for swap in swaps for it in (swap.true, swap.false)]))
-        for swap in swaps:
-            for is_true, clue in ((True, next(given)), (False, next(given))):
-                supports[f"{swap.kind} absent class"].append((is_true, support_from(clue)))
-                alone = support_from(clue[:1])
-                supports[f"{swap.kind} absent class, no detector"].append((is_true, alone))
 
     for method, by_photo in hits.items():
         rate = ratio_measure(list(map(sum, by_photo)), list(map(len, by_photo)))
         words = sum(map(len, by_photo))
         print(f"{method}: {rate.value:.1%} [{rate.low:.1%}, {rate.high:.1%}] of {words} words")
-    for kind, pairs in supports.items():
-        flagged = [
-            sum(it < SUPPORTED for true, it in pairs if true == side) for side in (False, True)
-        ]
-        print(
-            f"support, {kind}: AUC {roc_auc_score(*zip(*pairs, strict=True)):.3f}; of "
-            f"{len(pairs) // 2} pairs, {flagged[0]} false and {flagged[1]} true nouns flagged"
-        )
 
 
 if __name__ == "__main__":

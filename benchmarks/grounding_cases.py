@@ -1,19 +1,15 @@
-"""COCO photos with labelled boxes, and captions with one noun swapped for an absent object."""
+"""COCO photos with labelled boxes and people's captions."""
 
-import random
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from tellwise.boxes import Box
+from tellwise.claims.clues import class_of
 from tellwise.datasets import read_boxes, read_captions
 from tellwise.evaluation.run import scenes
-from tellwise.explain.support import class_of
 from tellwise.language.grammar import as_sentence
 from tellwise.language.noun_phrases import NounPhrase, noun_phrases
-from tellwise.metrics import named_objects
-from tellwise.metrics.object_names import OTHER_NAMES
 from tellwise.scene import Models, Scene
 
 
@@ -37,38 +33,13 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Swap:
-    kind: str
-    true: NounPhrase
-    false: NounPhrase
-
-
-@dataclass(frozen=True)
 class Cases:
     models: Models
     photos: list[Case]
-    labels: list[set[str]]
-    """Of every photo of the split."""
 
     def with_scenes(self) -> Iterator[tuple[Case, Scene]]:
         paths = [case.path for case in self.photos]
         return zip(self.photos, scenes(self.models, paths, "Grounding"), strict=True)
-
-    def swaps(self, case: Case, text: str, chance: random.Random) -> Iterator[Swap]:
-        """One noun swapped for any absent class, and for one that often goes with those present."""
-        if not (named := case.labelled_phrases(text)):
-            return
-        true, _ = chance.choice(named)
-        absent = sorted(OTHER_NAMES.keys() - case.labels.union(*map(named_objects, case.captions)))
-        together = Counter(it for labels in self.labels if labels & case.labels for it in labels)
-        likeliest = sorted(absent, key=lambda label: -together[label])[:5]
-        for kind, choices in (("any", absent), ("likely", likeliest)):
-            label, start = chance.choice(choices), true.nouns[0].start
-            swapped = text[:start] + label + text[true.head.end :]
-            for phrase in noun_phrases(swapped):
-                if class_of(phrase) == label:
-                    yield Swap(kind, true, phrase)
-                    break
 
 
 def read_cases(coco: Path, split: str, limit: int | None) -> Cases:
@@ -78,4 +49,4 @@ def read_cases(coco: Path, split: str, limit: int | None) -> Cases:
         Case(photo.path, [as_sentence(it.text) for it in photo.captions], boxes[photo.id])
         for photo in sorted(photos, key=lambda photo: photo.path)
     ]
-    return Cases(Models(None, "cpu"), cases[:limit], [case.labels for case in cases])
+    return Cases(Models(None, "cpu"), cases[:limit])

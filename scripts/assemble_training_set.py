@@ -1,29 +1,33 @@
 """Gather what the shipped adapter is trained on into one metadata file.
 
-Usage: python -m scripts.assemble_training_set COCO_FOLDER DRAWN_FOLDER OUT.jsonl
+Usage: python -m scripts.assemble_training_set DATA_FOLDER OUT.jsonl [--photos 1560] [--others 300]
 
-COCO_FOLDER has train/ and extra/, captions_train.json, and instances_*.json for both.
-DRAWN_FOLDER is what scripts.drawn_pictures wrote.
+DATA_FOLDER has coco/ and wild/, as docs/training.md lays them out. A caption is kept only if the
+base model confirms each of its claims, since the adapter can only guess at what that cannot see.
 """
 
+import argparse
 import json
 import re
-import sys
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from tellwise.datasets import Photo, Reference, read_captions, read_instances
+from scripts.answer_cache import answered
+from tellwise.claims.checking import verdicts
+from tellwise.datasets import Reference, read_captions
 from tellwise.language.grammar import as_sentence, dangles, has_doubled_word, has_preamble
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import score_text
-from tellwise.metrics import named_objects
+from tellwise.ranking.consensus import consensus
+from tellwise.ranking.phrases import words_of
 
-LADDERS = Path(__file__).parents[1] / "data" / "ladders.jsonl.gz"
+LADDERS = Path(__file__).parents[1] / "data" / "plain-ladders.jsonl.gz"
 
-# Openings that waste words, and quotations, which are illegible in these small photos.
-_UNWANTED = re.compile(r'^(an? (image|picture|photo) of|this|there|here)\b|["()?!]', re.IGNORECASE)
+# Openings that waste words.
+_UNWANTED = re.compile(r"^(an? (image|picture|photo) of|this|there|here)\b|[()?!]", re.IGNORECASE)
+_PEOPLES_CAPTIONS = 2
+PHOTOS, OTHERS = 1560, 300
 
 
 def is_tidy(text: str) -> bool:
@@ -32,20 +36,49 @@ def is_tidy(text: str) -> bool:
     )
 
 
-def vouched_for(
-    labelled: Path, coco: Path
-) -> Iterator[tuple[Photo, tuple[Reference, ...], frozenset[str]]]:
-    """Each model-labelled photo, with people's captions of it and the classes known to be in it."""
-    human = {
+def most_agreed(references: tuple[Reference, ...]) -> list[Reference]:
+    """People's captions that say what the photo's other captions say: the truest and plainest."""
+    agreed = consensus([words_of(each.text) for each in references])
+    texts = [as_sentence(references[at].text) for at in agreed.argsort()[::-1]]
+    best = [Reference(it) for it in texts if is_tidy(it) and '"' not in it][:_PEOPLES_CAPTIONS]
+    return best[:1] + best  # the first counts twice, to hold its own against a ladder
+
+
+def offered(data: Path, photos: int, others: int) -> dict[Path, list[Reference]]:
+    """The captions to be checked: of the first `photos` of COCO, and the first `others`."""
+    coco = data / "coco"
+    by_people = {
         photo.path: photo.captions
         for photo in read_captions(coco / "captions_train.json", coco / "train")
     }
-    boxes = read_instances(coco / "instances_train.json")
-    boxes |= read_instances(coco / "instances_extra.json")
-    for photo in read_captions(labelled, coco):
-        references = human.get(photo.path, ())
-        named = (named_objects(reference.text) for reference in references)
-        yield photo, references, boxes[str(int(photo.path.stem))].union(*named)
+    labelled = read_captions(LADDERS, data)
+    chosen = [it for it in labelled if coco in it.path.parents][:photos]
+    chosen += [it for it in labelled if coco not in it.path.parents][:others]
+    # A picture's sixth caption is often long, and costs as much to check as the other five.
+    return {
+        photo.path: [
+            *(
+                it
+                for it in photo.captions[: 5 if at % 3 else 6]
+                if is_tidy(it.text) and _is_near_level(it)
+            ),
+            *(most_agreed(by_people[photo.path]) if photo.path in by_people else ()),
+        ]
+        for at, photo in enumerate(chosen)
+    }
+
+
+def texts_of(captions: dict[Path, list[Reference]]) -> dict[Path, list[str]]:
+    return {path: [each.text for each in own] for path, own in captions.items()}
+
+
+def confirmed(captions: dict[Path, list[Reference]]) -> list[tuple[Path, Reference]]:
+    return [
+        (path, caption)
+        for path, scene in answered(texts_of(captions))
+        for caption in captions[path]
+        if all(verdict.supported for verdict in verdicts(scene, caption.text))
+    ]
 
 
 def write_rows(rows: list[tuple[Path, Reference]], out: Path) -> None:
@@ -53,36 +86,25 @@ def write_rows(rows: list[tuple[Path, Reference]], out: Path) -> None:
     out.write_text("\n".join(lines) + "\n", "utf-8")
 
 
-def photo_captions(coco: Path) -> Iterator[tuple[Path, Reference]]:
-    """Each ladder's captions that pass the checks, and people's captions of the same photo."""
-    for photo, references, present in vouched_for(LADDERS, coco):
-        for caption in photo.captions:
-            at_level = score_text(caption.text, Lexicon()).level == caption.level
-            if (
-                at_level
-                and is_tidy(caption.text)
-                and present.issuperset(named_objects(caption.text))
-            ):
-                yield photo.path, caption
-        yield from ((photo.path, each) for each in references if is_tidy(as_sentence(each.text)))
+def _is_near_level(caption: Reference) -> bool:
+    """The adapter is shown the measured level, so a caption may be one off."""
+    return not caption.level or abs(score_text(caption.text, Lexicon()).level - caption.level) <= 1
 
 
-def drawn_captions(folder: Path) -> Iterator[tuple[Path, Reference]]:
-    for picture in read_captions(None, folder):
-        for caption in picture.captions:
-            # Plain captions count twice, to hold their own against five a photo.
-            yield from [(picture.path, caption)] * (1 if caption.level else 2)
-
-
-def main(coco: Path, drawn: Path, out: Path) -> None:
-    rows = [*photo_captions(coco), *drawn_captions(drawn)]
-    write_rows(rows, out)
-    kinds = Counter(
-        "drawn" if drawn in path.parents else "model-labelled" if each.model_labelled else "human"
-        for path, each in rows
-    )
-    print(f"{len({path for path, _ in rows})} pictures; captions: {dict(kinds)}")
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--photos", type=int, default=PHOTOS)
+    parser.add_argument("--others", type=int, default=OTHERS)
+    options = parser.parse_args()
+    captions = offered(options.data, options.photos, options.others)
+    rows = confirmed(captions)
+    write_rows(rows, options.out)
+    kinds = Counter("model-labelled" if each.model_labelled else "human" for _, each in rows)
+    print(f"{len({path for path, _ in rows})} pictures; of {sum(map(len, captions.values()))}")
+    print(f"captions, kept {dict(kinds)}")
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main()

@@ -1,24 +1,21 @@
-"""Choose the attention heads that `explain` reads, and fit its support figure.
+"""Choose the attention heads that `explain` reads.
 
 Usage: python -m scripts.fit_grounding COCO_FOLDER [--photos 60]
 
-It uses the val split: people's captions, the labelled boxes, and simulated false captions.
+It uses the val split: people's captions and the labelled boxes.
 """
 
 import argparse
 import json
-import random
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from benchmarks.grounding_cases import Cases, read_cases
 from tellwise.engine.regions import coverage
 from tellwise.explain import fitted
 from tellwise.explain.heat import attention_by_head
-from tellwise.explain.support import clues
 
 _HEADS = 12
 
@@ -38,14 +35,8 @@ def choose_heads(maps: np.ndarray, inside: np.ndarray) -> list[tuple[int, ...]]:
     return [tuple(map(int, np.unravel_index(head, maps.shape[1:4]))) for head in chosen]
 
 
-def logistic(evidence: np.ndarray, truth: list[bool]) -> list[float]:
-    model = LogisticRegression(C=0.3, class_weight="balanced").fit(evidence, truth)
-    return [round(float(weight), 4) for weight in (*model.coef_[0], model.intercept_[0])]
-
-
 def fit(cases: Cases) -> fitted.Fitted:
-    maps, inside, evidence, truth = [], [], [], []
-    chance = random.Random(0)
+    maps, inside = [], []
     for case, scene in cases.with_scenes():
         side = scene.models.engine.base.encoder.tokens_per_side
         for text in case.captions[:3]:
@@ -53,16 +44,10 @@ def fit(cases: Cases) -> fitted.Fitted:
                 maps += list(attention_by_head(scene, text, [phrase for phrase, _ in named]))
                 covered = ([coverage(box, side) for box in boxes] for _, boxes in named)
                 inside += [np.max(each, axis=0).ravel() for each in covered]
-        for text in case.captions[:2]:
-            for swap in cases.swaps(case, text, chance):
-                evidence += clues(scene, [swap.true, swap.false])
-                truth += [True, False]
     stacked = np.stack(maps)
     return fitted.Fitted(
         cases.models.engine.base.name,
         choose_heads(stacked.reshape(*stacked.shape[:4], -1), np.stack(inside)),
-        logistic(np.array(evidence)[:, :1], truth),
-        logistic(np.array(evidence), truth),
     )
 
 

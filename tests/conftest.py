@@ -177,3 +177,28 @@ def python():
 @pytest.fixture(scope="session")
 def examples():
     return Path(__file__).parents[1] / "examples"
+
+
+@pytest.fixture
+def answers(tiny_model, monkeypatch):
+    """Stands in for the base model's answers: maps words of a question to its sure answer.
+
+    The last match counts. Without one it says yes, or spreads its bets. `asked` lists them all.
+    """
+
+    class Known(dict):
+        asked: list
+
+    def answer(question, choices):
+        known.asked.append(question)
+        given = [it for words, it in known.items() if words in question and it in choices]
+        sure = given[-1] if given else "yes"
+        logits = np.array([9.0 * (it == sure) for it in choices], np.float32)
+        return logits - np.logaddexp.reduce(logits)
+
+    known = Known()
+    known.asked = []
+    monkeypatch.setattr(
+        "tellwise.engine.reader.Reader.answers", lambda _, __, asked: [answer(*it) for it in asked]
+    )
+    return known

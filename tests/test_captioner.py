@@ -44,7 +44,7 @@ def test_met_is_true_only_when_every_limit_holds(captioner, photos, **style):
         and not set(style["avoid"].split(",")) & set(re.findall(r"\w+", text.lower()))
     )
     assert result.met == (holds and "not a well-formed sentence" not in result.unmet)
-    assert bool(caught) == (not result.met)
+    assert any(it.category is UnmetLimitWarning for it in caught) == (not result.met)
 
 
 def test_paths_bytes_and_pil_images_alone_together_or_from_threads_agree(captioner, photos):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from tellwise.boxes import Box
 from tellwise.errors import (
     DataError,
+    DoubtfulClaimWarning,
     ImageError,
     ModelError,
     RequestError,
@@ -19,6 +20,7 @@ from tellwise.results import (
     Candidate,
     Caption,
     Cell,
+    Claim,
     Description,
     Explanation,
     Grid,
@@ -42,8 +44,10 @@ __all__ = [
     "Caption",
     "Captioner",
     "Cell",
+    "Claim",
     "DataError",
     "Description",
+    "DoubtfulClaimWarning",
     "Explanation",
     "Feedback",
     "Grid",

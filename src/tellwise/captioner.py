@@ -11,18 +11,35 @@ from typing import Any, TypeVar, Unpack, overload
 from PIL import Image
 
 from tellwise.boxes import Box, Size, in_shares, parse_boxes, written
+from tellwise.claims.checking import verdicts
+from tellwise.claims.rewriting import best_captions
 from tellwise.dense.describe import describe
 from tellwise.dense.focus import focused_job
 from tellwise.engine.model import PHOTOS_AT_ONCE, UNADAPTED
-from tellwise.errors import BoxError, ImageError, RequestError, UnmetLimitWarning
+from tellwise.errors import (
+    BoxError,
+    DoubtfulClaimWarning,
+    ImageError,
+    RequestError,
+    UnmetLimitWarning,
+)
 from tellwise.explain.grounding import checked_caption, checked_method, grounding_of, locate
 from tellwise.images import ImageSource
 from tellwise.language.scoring import LexiconSource, open_lexicon
 from tellwise.papers.catalogue import Ability
 from tellwise.ranking.gather import POOL_SIZE, gather
 from tellwise.ranking.rankers import open_ranker, rank
-from tellwise.request import BANDS, DENSE_WORDS, LEVELS, Choices, Request, Style, candidate_count
-from tellwise.results import Caption, Cell, Description, Explanation, Grid
+from tellwise.request import (
+    BANDS,
+    DENSE_WORDS,
+    LEVELS,
+    Choices,
+    Effort,
+    Request,
+    Style,
+    candidate_count,
+)
+from tellwise.results import Caption, Cell, Description, Explanation, Grid, doubts_in_words
 from tellwise.scene import Models, Scene
 from tellwise.search.limits import measure
 from tellwise.vision.upright import turn_needed
@@ -77,11 +94,14 @@ class Captioner:
         preset, neutral, subject, avoid, prefix, suffix. A limit that cannot be met gives the
         nearest sentence, with `met` false and an UnmetLimitWarning.
 
+        effort: "normal" checks each claim against the image and rewrites what is doubted; one that
+        has to stay gives a DoubtfulClaimWarning. "quick" checks nothing, and "careful" adds the
+        detector, crops and the ranker.
         candidates: how many to return (up to 50), ordered by `rank`: a ranker's name or a Taste.
         focus, ignore: a box or several, to turn the caption toward or away from.
         """
         captions = _or_raise(self.stream(_several(image), **choices))
-        _warn_of_unmet(captions)
+        _warn_of_faults(captions)
         return captions[0] if _is_single(image) else captions
 
     def stream(
@@ -90,8 +110,9 @@ class Captioner:
         """Caption images as they come, in order. One that fails yields its error, unraised."""
         style: Any = dict(choices)
         focus, ignore = (parse_boxes(style.pop(name, None)) for name in ("focus", "ignore"))
-        choose = self._chooser(style.pop("candidates", None), style.pop("rank", None))
+        candidates, ranked_by = style.pop("candidates", None), style.pop("rank", None)
         request, waiting = Request.of(**style), _several(images)
+        choose = self._chooser(candidates, ranked_by, request.effort)
         self._models.check(request)
         if focus:
             self._models.require(Ability.FOCUS)
@@ -140,8 +161,8 @@ class Captioner:
         grids = []
         for scene in map(self._scene, _several(image)):
             with self._lock:
-                captions = self._models.writer.best(list(map(scene.job, requests)), self._lexicon)
-            _warn_of_unmet(captions)
+                captions = best_captions([(scene, scene.job(it)) for it in requests], self._lexicon)
+            _warn_of_faults(captions)
             cells = (
                 Cell(**vars(caption), asked_words=band, asked_level=level)
                 for caption, (band, level) in zip(captions, asked, strict=True)
@@ -157,7 +178,7 @@ class Captioner:
         method: str = "attention",
         **style: Unpack[Style],
     ) -> Explanation:
-        """Where each noun phrase of a caption is, and whether it is in the image at all.
+        """Where each noun phrase of a caption is, and whether the image bears out each claim.
 
         Without `caption`, one is written in the given style. `method` may also be "grad-cam",
         which needs PyTorch.
@@ -171,16 +192,23 @@ class Captioner:
         scene = self._scene(image)
         with self._lock:
             if caption is None:
-                (caption,) = self._models.writer.best([scene.job(request)], self._lexicon)
-            located = locate(scene, caption.caption, method)
-        _warn_of_unmet([caption])
+                choose = self._chooser(None, None, request.effort)
+                (caption,) = choose([(scene, scene.job(request))])
+            text, is_careful = caption.caption, request.effort is Effort.CAREFUL
+            found = verdicts(scene, text, detector=True, crops=is_careful)
+            claims = tuple(each.claim(text) for each in found)
+            located = locate(scene, text, method, claims)
+        _warn_of_faults(
+            [replace(caption, claims=())]
+        )  # to doubt is its job, and no cause for alarm
+        caption = replace(caption, claims=claims)
         groundings = tuple(grounding_of(scene, each, method) for each in located)
         return Explanation(**vars(caption), size=scene.size, groundings=groundings)
 
     def describe(
         self, image: _Source, *, boxes: Any = None, upright: bool = False, **style: Unpack[Style]
     ) -> Description:
-        """One sentence of 20 to 60 words, with the regions and relations that it comes from.
+        """One sentence of what passed the checks, with the regions and relations behind it.
 
         boxes: describe these in place of the regions that would be found.
         upright: first turn an image that lies on its side or is upside down.
@@ -195,7 +223,7 @@ class Captioner:
             turn = turn_needed(scene.picture, self._models.matcher) if upright else 0
             scene = scene.turned(turn)
             description = describe(scene, _placed(given, scene, image), request, self._lexicon)
-        _warn_of_unmet([description])
+        _warn_of_faults([description])
         return replace(description, turned=turn)
 
     def look(self, image: _Source) -> Seen:
@@ -211,10 +239,13 @@ class Captioner:
         return scene
 
     def _chooser(
-        self, candidates: int | None, ranked_by: Any
+        self, candidates: int | None, ranked_by: Any, effort: Effort
     ) -> Callable[[Sequence[tuple[Scene, Any]]], list[Caption]]:
         if candidates is None and ranked_by is None:
-            return lambda jobs: self._models.writer.best([job for _, job in jobs], self._lexicon)
+            if effort is not Effort.CAREFUL:
+                return lambda jobs: best_captions(jobs, self._lexicon)
+            ranked = self._chooser(1, None, effort)
+            return lambda jobs: [replace(each, candidates=()) for each in ranked(jobs)]
         count = 1 if candidates is None else candidate_count(candidates)
         ranker = open_ranker("learned" if ranked_by is None else ranked_by)
         return lambda jobs: [
@@ -251,7 +282,10 @@ def _or_raise(results: Iterable[_Result | ImageError]) -> list[_Result]:
     return good
 
 
-def _warn_of_unmet(captions: Iterable[Caption]) -> None:
+def _warn_of_faults(captions: Iterable[Caption]) -> None:
     for caption in captions:
         if not caption.met:
             warnings.warn(f"{'; '.join(caption.unmet)}: {caption}", UnmetLimitWarning, stacklevel=3)
+        if caption.doubts:
+            message = f"doubtful: {doubts_in_words(caption)}: {caption}"
+            warnings.warn(message, DoubtfulClaimWarning, stacklevel=3)

@@ -25,5 +25,13 @@ class ModelError(TellwiseError):
     """A model cannot be fetched or loaded, or something that it needs is not installed."""
 
 
-class UnmetLimitWarning(UserWarning):
+class CaptionWarning(UserWarning):
+    """Base of the warnings that repeat what a result's own fields say."""
+
+
+class UnmetLimitWarning(CaptionWarning, UserWarning):
     """A caption is the nearest that could be found, and misses a limit."""
+
+
+class DoubtfulClaimWarning(CaptionWarning, UserWarning):
+    """A caption keeps a claim that the image does not seem to bear out."""

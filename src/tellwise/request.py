@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, TypedDict, Unpack
 
 from tellwise.errors import RequestError
@@ -18,6 +19,14 @@ _LEVEL_NAMES = {"low": 1, "mid": 3, "high": 5, **{str(level): level for level in
 _LONGEST_TEXT = 500
 
 
+class Effort(StrEnum):
+    """How hard a caption's claims are checked."""
+
+    QUICK = "quick"
+    NORMAL = "normal"
+    CAREFUL = "careful"
+
+
 class Style(TypedDict, total=False):
     """How a sentence should read. None means not asked, or left to the preset."""
 
@@ -30,6 +39,7 @@ class Style(TypedDict, total=False):
     avoid: Iterable[str] | str | None
     prefix: str | None
     suffix: str | None
+    effort: str | None
 
 
 class Choices(Style, total=False):
@@ -60,6 +70,7 @@ class Request:
     avoid: tuple[str, ...] = ()
     prefix: str = ""
     suffix: str = ""
+    effort: Effort = Effort.NORMAL
 
     @classmethod
     def of(
@@ -78,6 +89,7 @@ class Request:
             avoid=_avoid(asked.get("avoid", ())),
             prefix=_text("prefix", asked.get("prefix", "")),
             suffix=_text("suffix", asked.get("suffix", "")),
+            effort=_effort(asked.get("effort", Effort.NORMAL)),
         )
 
 
@@ -121,6 +133,13 @@ def _level(level: object) -> int:
     if (number := _LEVEL_NAMES.get(str(level).strip().lower())) is None:
         raise RequestError(f"imageability must be 1 to 5, low, mid or high, not {level!r}")
     return number
+
+
+def _effort(effort: object) -> Effort:
+    try:
+        return Effort(str(effort).strip().lower())
+    except ValueError:
+        raise RequestError(f"effort must be quick, normal or careful, not {effort!r}") from None
 
 
 def _text(name: str, text: object) -> str:

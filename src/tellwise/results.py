@@ -34,6 +34,20 @@ class Score:
 
 
 @dataclass(frozen=True)
+class Claim:
+    """One thing that a caption says, checked against the image."""
+
+    text: str
+    span: tuple[int, int]
+    """Its characters in the caption."""
+    kind: str
+    """One of object, colour, material, count, action, relation and quote."""
+    support: float
+    """0 to 1: how well the image bears it out."""
+    supported: bool
+
+
+@dataclass(frozen=True)
 class Caption:
     """One sentence about one image."""
 
@@ -47,6 +61,13 @@ class Caption:
     """Each limit that does not, in words."""
     candidates: tuple["Candidate", ...] = ()
     """If some were asked for: best first, so the first is this caption."""
+    claims: tuple[Claim, ...] = ()
+    """In the order of the text; empty if nothing was checked."""
+
+    @property
+    def doubts(self) -> tuple[Claim, ...]:
+        """The claims that the image does not seem to bear out."""
+        return tuple(claim for claim in self.claims if not claim.supported)
 
     def __str__(self) -> str:
         return self.caption
@@ -140,6 +161,11 @@ class Description(Explanation):
     relations: tuple[Relation, ...]
     turned: int = 0
     """Degrees clockwise that the image was turned to stand upright; boxes are of the turned one."""
+
+
+def doubts_in_words(caption: Caption) -> str:
+    """For a message: '"red" (colour), "kite" (object)'."""
+    return ", ".join(f'"{claim.text}" ({claim.kind})' for claim in caption.doubts)
 
 
 def as_record(result: Caption | Grid) -> dict[str, Any]:

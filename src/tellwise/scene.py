@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from tellwise.papers.network import Inputs
 
 _SEEN_SIDE = 512  # no model sees more, so a large photo need not be decoded whole
+_CROPS_KEPT = 3
 
 
 class Models:
@@ -110,6 +111,9 @@ class Scene:
         is_whole = min(self.picture.size) < _SEEN_SIDE
         self._size = size or (self.picture.size if is_whole else None)
         self._source = None if self._size else source
+        self.answers: dict[tuple[str, tuple[str, ...]], Floats] = {}
+        """The base model's, to each question that it has been asked about this image."""
+        self._crops: dict[Box, Scene] = {}
         self._erased: tuple[tuple[Box, ...], Scene] | None = None
 
     @property
@@ -156,6 +160,15 @@ class Scene:
         if not self._erased or self._erased[0] != boxes:
             self._erased = boxes, Scene(self.models, _painted_over(self.picture, boxes), self.size)
         return self._erased[1]
+
+    def cropped(self, box: Box) -> "Scene":
+        """The part in a box, which is in shares of the sides. The latest few are kept."""
+        if box not in self._crops:
+            width, height = self.picture.size
+            corners = box.x * width, box.y * height, box.right * width + 1, box.bottom * height + 1
+            self._crops = dict(list(self._crops.items())[1 - _CROPS_KEPT :])
+            self._crops[box] = Scene(self.models, self.picture.crop(corners))
+        return self._crops[box]
 
     def turned(self, degrees: int) -> "Scene":
         """Clockwise, by a multiple of 90."""

@@ -1,7 +1,5 @@
 """From boxes to regions, and from a sentence back to them."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from PIL import Image
@@ -11,7 +9,6 @@ from tellwise.dense.attributes import attributes_in, attributes_of
 from tellwise.dense.regions import fact_of, object_regions
 from tellwise.dense.relations import relations_in
 from tellwise.dense.tracing import named_region, trace
-from tellwise.engine.reader import Reader
 from tellwise.explain.grounding import Located
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.noun_phrases import noun_phrases
@@ -44,7 +41,7 @@ def test_one_object_is_one_region_and_several_of_a_kind_are_counted(detections):
     (sheep,) = (each for each in result.regions if each.source == "detector")
     assert (sheep.label, sheep.count, sheep.box) == ("sheep", 3, Box(0, 50, 160, 30))
     assert sheep.phrase.startswith("three sheep")
-    assert all(each.region in range(len(result.regions)) for each in result.groundings)
+    assert all(each.region in (None, *range(len(result.regions))) for each in result.groundings)
 
 
 def test_a_region_s_phrase_is_about_its_own_object(detections):
@@ -53,9 +50,9 @@ def test_a_region_s_phrase_is_about_its_own_object(detections):
     assert "giraffe" in giraffe.phrase.split()[:3]
 
 
-@pytest.mark.parametrize(("answer", "labels"), [(3.0, {"cat", "cup"}), (-3.0, {"cat"})])
-def test_a_doubtful_object_needs_the_model_s_agreement(detections, monkeypatch, answer, labels):
-    monkeypatch.setattr(Reader, "presence", lambda _, __, things: np.full(len(things), answer))
+@pytest.mark.parametrize(("answer", "labels"), [("yes", {"cat", "cup"}), ("no", {"cat"})])
+def test_a_doubtful_object_needs_the_model_s_agreement(detections, answers, answer, labels):
+    answers["there a"] = answer
     detections[:] = [
         Detection("cat", 0.99, Box(0.1, 0.1, 0.3, 0.5)),
         Detection("cup", 0.8, Box(0.6, 0.1, 0.3, 0.5)),
@@ -66,8 +63,8 @@ def test_a_doubtful_object_needs_the_model_s_agreement(detections, monkeypatch, 
 
 def test_nothing_found_gives_a_short_sentence_that_says_so(detections):
     detections.clear()
-    result = Captioner(device="cpu").describe(PICTURE)
-    assert not result.met and result.words < 25 and "words" in result.unmet[0]
+    result = Captioner(device="cpu").describe(PICTURE, words=(50, 60))
+    assert not result.met and result.words < 50 and "words" in result.unmet[0]
 
 
 def test_boxes_and_size_are_of_the_turned_picture(detections, monkeypatch):
@@ -101,12 +98,11 @@ def test_attributes_are_the_thing_s_own(phrase, label, attributes):
         ("a man", "person", "white", ()),
     ],
 )
-def test_a_look_is_added_only_to_a_thing_that_lacks_one(phrase, label, favoured, attributes):
-    def likelihood(job, sentences, role):
-        return [np.array([-1.0 if favoured in each else -6.0]) for each in sentences]
-
-    engine, job = SimpleNamespace(likelihood=likelihood), SimpleNamespace(request=Request())
-    assert attributes_of(engine, job, phrase, label) == attributes
+def test_a_look_is_added_only_to_a_thing_that_lacks_one(
+    answers, phrase, label, favoured, attributes
+):
+    answers["color"] = favoured
+    assert attributes_of(Scene(Models(None, "cpu"), PICTURE), phrase, label) == attributes
 
 
 def test_fusion_is_told_looks_only_when_the_level_has_room_for_them():
@@ -141,6 +137,8 @@ def test_every_thing_is_traced_and_clothes_belong_to_their_wearer():
     assert trace(located, known, grow=True) == [0, 0, 1, 3]
     assert (known[3].label, known[3].source) == ("fence", "attention")
     assert trace(located, riding(), grow=False) == [0, 0, 1, None]
+    doubted = [Located(each, heat, 0.2, ()) for each in phrases]
+    assert trace(doubted, known := riding(), grow=True)[-1] is None and len(known) == 3
 
 
 @pytest.mark.parametrize(

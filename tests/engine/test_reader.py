@@ -54,6 +54,14 @@ def test_prompts_leave_the_same_context_together_as_alone(engine, image):
         )
 
 
+def test_questions_get_the_same_answers_together_as_alone(engine, image):
+    questions = [("Is there a dog?", ("red", "blue")), ("Is there a cat?", ("1", "2", "3"))]
+    together = engine.reader.answers(image, questions)
+    for question, answers in zip(questions, together, strict=True):
+        assert answers == pytest.approx(engine.reader.answers(image, [question])[0], abs=0.05)
+        assert np.exp(answers).sum() == pytest.approx(1) and np.ptp(answers) > 0
+
+
 def test_hidden_image_tokens_have_no_say(engine, image):
     reader = engine.reader
     hidden = reader.weighted(image, np.full((2, 2), HIDDEN, np.float32))

@@ -3,8 +3,9 @@ import pytest
 from PIL import Image
 
 from tellwise import Box, Captioner, RequestError
+from tellwise.claims.clues import class_of
+from tellwise.explain.extent import extent
 from tellwise.explain.heat import peak, warm_box
-from tellwise.explain.support import class_of, support_from
 from tellwise.language.noun_phrases import noun_phrases
 from tellwise.vision.detection import Detection
 
@@ -13,11 +14,8 @@ PICTURE = Image.new("RGB", (2000, 1000), "grey")
 
 
 @pytest.fixture
-def explain(detections, monkeypatch):
-    monkeypatch.setattr(
-        "tellwise.engine.reader.Reader.presence",
-        lambda _, __, things: np.array([-9.0 if "kite" in it else 4.0 for it in things]),
-    )
+def explain(detections, answers):
+    answers["there a kite"] = "no"
     return lambda *given, **more: Captioner(device="cpu").explain(PICTURE, *given, **more)
 
 
@@ -63,9 +61,19 @@ def test_only_a_phrase_s_head_names_a_class(text, label):
     assert class_of(*noun_phrases(text)) == label
 
 
-def test_support_grows_with_each_clue():
-    assert support_from((-3.0,)) < 0.5 < support_from((3.0,))
-    assert support_from((0.0, -3.0)) < 0.5 < support_from((0.0, 4.0))
+@pytest.mark.parametrize(
+    ("text", "box"),
+    [
+        ("a kitchen", Box(0, 0, 1, 1)),
+        ("a living room", Box(0, 0, 1, 1)),
+        ("the sky", Box(0, 0, 1, 3 / 8)),
+        ("the grass", Box(0, 6 / 8 - 0.05, 1, 0.3)),
+    ],
+)
+def test_a_setting_is_no_small_box_where_attention_peaks(text, box):
+    heat = np.zeros((8, 8), np.float32)
+    heat[7, 1], heat[2, 5] = 1, 0.3
+    assert extent(*noun_phrases(text), heat) == pytest.approx(box)
 
 
 def test_box_surrounds_the_warm_patch_with_the_peak():

@@ -4,12 +4,14 @@ from dataclasses import asdict, replace
 
 import pytest
 
+from tellwise import Candidate, Claim
 from tellwise.boxes import Box
 from tellwise.errors import RequestError
 from tellwise.ranking.evidence import candidates_of
 from tellwise.ranking.pool import Pool
-from tellwise.ranking.rankers import RANKERS, open_ranker, rank
+from tellwise.ranking.rankers import RANKERS, best_of, open_ranker, rank
 from tellwise.ranking.taste import Taste
+from tellwise.ranking.variety import varied
 from tellwise.results import Caption
 from tellwise.vision.detection import Detection
 
@@ -114,3 +116,22 @@ def test_rankers_open_by_name_in_any_case_or_as_themselves():
 def test_an_unknown_ranker_is_answered_with_the_choices(choice):
     with pytest.raises(RequestError, match="use likelihood, bow, tfidf, match or learned"):
         open_ranker(choice)
+
+
+def test_a_paraphrase_or_a_doubt_falls_below_a_real_alternative():
+    def candidate(text, learned, claims=()):
+        return Candidate(
+            text, 6, 0.5, 3, True, claims=claims, score=0, evidence={"learned": learned}
+        )
+
+    offered = [
+        candidate("A cup of coffee on a table.", 1.0),
+        candidate("A cup of coffee is sitting on top of a table.", 0.99),
+        candidate(
+            "A teapot near a window.", 0.98, (Claim("teapot", (2, 8), "object", 0.1, False),)
+        ),
+        candidate("A red saucer with a spoon.", 0.8),
+    ]
+    ranked = best_of(varied(offered), RANKERS["learned"], 4).candidates
+    assert [it.caption for it in ranked] == [offered[at].caption for at in (0, 3, 2, 1)]
+    assert [it.evidence["repetition"] for it in ranked] == [0, 0, 0, 1]

@@ -22,6 +22,7 @@ def caption(
     avoid: options.Avoid = None,
     prefix: options.Prefix = None,
     suffix: options.Suffix = None,
+    effort: options.Effort = None,
     candidates: options.Candidates = None,
     rank: options.Rank = None,
     focus: options.Focus = None,
@@ -53,6 +54,7 @@ def grid(
     avoid: options.Avoid = None,
     prefix: options.Prefix = None,
     suffix: options.Suffix = None,
+    effort: options.Effort = None,
     model: options.Model = None,
     device: options.Device = "auto",
     lexicon: options.LexiconFile = None,
@@ -78,4 +80,5 @@ def _show_grid(image: str, result: Grid) -> None:
     for (low, high), cells in groupby(result.cells, lambda cell: cell.asked_words):
         print(f"  {low}-{high} words")
         for cell in cells:
-            print(printable(f"    {cell.asked_level}{' ' if cell.met else '!'} {cell}"))
+            mark = "!" if not cell.met else "?" if cell.doubts else " "
+            print(printable(f"    {cell.asked_level}{mark} {cell}"))

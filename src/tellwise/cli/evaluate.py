@@ -73,6 +73,7 @@ def evaluate(
     avoid: options.Avoid = None,
     prefix: options.Prefix = None,
     suffix: options.Suffix = None,
+    effort: options.Effort = None,
     model: options.Model = None,
     device: options.Device = "auto",
     lexicon: options.LexiconFile = None,

@@ -46,13 +46,14 @@ def explain(
     avoid: options.Avoid = None,
     prefix: options.Prefix = None,
     suffix: options.Suffix = None,
+    effort: options.Effort = None,
     model: options.Model = None,
     device: options.Device = "auto",
     lexicon: options.LexiconFile = None,
     lexicon_scale: options.LexiconScale = None,
     json: options.Json = False,
 ) -> None:
-    """Show where each thing in a caption is, and flag what is not in the image."""
+    """Show where each thing in a caption is, and flag what the image does not bear out."""
     from tellwise.drawing import draw_explanation
 
     captioner, style = options.captioner_of(context), options.style_of(context)
@@ -76,7 +77,8 @@ def describe(
     ] = False,
     out: Out = None,
     words: Annotated[
-        str | None, options.style_option("From 20 to 60; 25-45 by default.", "N|LO-HI")
+        str | None,
+        options.style_option("From 20 to 60; by default, as many as it is sure of.", "N|LO-HI"),
     ] = None,
     max_chars: options.MaxChars = None,
     imageability: options.Imageability = None,
@@ -86,6 +88,7 @@ def describe(
     avoid: options.Avoid = None,
     prefix: options.Prefix = None,
     suffix: options.Suffix = None,
+    effort: options.Effort = None,
     model: options.Model = None,
     device: options.Device = "auto",
     lexicon: options.LexiconFile = None,
@@ -152,6 +155,11 @@ def _show_groundings(result: Explanation) -> None:
     for each in result.groundings:
         place = f"at {written(each.box)}" if each.supported and each.box else "not found"
         print(printable(f"  {each.text:{width}}  support {each.support:.2f}  {place}"))
+    ends = {each.span[1] for each in result.groundings}
+    for claim in (it for it in result.doubts if it.span[1] not in ends):
+        print(
+            printable(f"  {claim.text:{width}}  support {claim.support:.2f}  doubted {claim.kind}")
+        )
 
 
 def _show_regions(result: Description) -> None:

@@ -34,6 +34,10 @@ Prefix = Annotated[
 Suffix = Annotated[
     str | None, style_option("Text to put last; it counts toward the limits.", "TEXT")
 ]
+Effort = Annotated[
+    str | None,
+    style_option("quick (no checks of what is said), normal (the default) or careful.", "NAME"),
+]
 
 Candidates = Annotated[
     int | None, Option(metavar="K", help=f"Show the best K captions, up to {MOST_CANDIDATES}.")

@@ -7,8 +7,8 @@ from typing import NoReturn, TypeVar
 import typer
 
 from tellwise.cli.output import complain, print_json
-from tellwise.errors import ImageError, UnmetLimitWarning
-from tellwise.results import Caption, Grid, as_record
+from tellwise.errors import CaptionWarning, ImageError
+from tellwise.results import Caption, Explanation, Grid, as_record, doubts_in_words
 
 _Result = TypeVar("_Result", bound=Caption | Grid)
 
@@ -16,7 +16,7 @@ _Result = TypeVar("_Result", bound=Caption | Grid)
 def each_of(images: list[str], answer: Callable[[str], _Result]) -> Iterator[_Result | ImageError]:
     for image in images:
         try:
-            with warnings.catch_warnings(action="ignore", category=UnmetLimitWarning):
+            with warnings.catch_warnings(action="ignore", category=CaptionWarning):
                 result = answer(image)
         except ImageError as error:
             yield error
@@ -41,6 +41,8 @@ def report(
         for each in result.cells if isinstance(result, Grid) else [result]:
             if not each.met:
                 complain(f"warning: {image}: the nearest caption misses: {'; '.join(each.unmet)}")
+            if each.doubts and type(each) is not Explanation:  # which lists them itself
+                complain(f"warning: {image}: doubtful: {doubts_in_words(each)}")
         if show:
             show(image, result)
         else:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tellwise.boxes import Box, in_pixels
-from tellwise.dense.fusion import dense_request, fuse
+from tellwise.dense.naming import renamed
 from tellwise.dense.phrases import lowered
 from tellwise.dense.regions import background_regions, given_regions, object_regions
 from tellwise.dense.relations import relations_in
+from tellwise.dense.sentence import opening_of, sentence_of
 from tellwise.dense.tracing import phrase_regions, trace
 from tellwise.explain.grounding import grounding_of, locate
 from tellwise.language.lexicon import Lexicon
@@ -19,24 +20,32 @@ from tellwise.scene import Scene
 def write(
     scene: Scene, boxes: Sequence[Box], request: Request, lexicon: Lexicon
 ) -> tuple[Caption, list[Region]]:
-    """The sentence, and the regions that it was fused from, in shares of the image's sides."""
+    """The sentence, and the regions that it comes from, in shares of the image's sides."""
     if paper := scene.models.paper:
         return paper.describe_regions(scene.encoded, boxes, request, lexicon)
+    opening = opening_of(scene, request, lexicon)
     if boxes:
         regions = given_regions(scene, boxes, request, lexicon)
     else:
         regions = object_regions(scene, request, lexicon) + background_regions(scene)
-    return fuse(scene, regions, dense_request(request), lexicon), regions
+    regions = renamed(scene, regions, opening.sentence)
+    return sentence_of(scene, opening, regions, request, lexicon), regions
 
 
 def describe(scene: Scene, boxes: Sequence[Box], request: Request, lexicon: Lexicon) -> Description:
     caption, regions = write(scene, boxes, request, lexicon)
-    located = locate(scene, caption.caption)
+    located = locate(scene, caption.caption, claims=caption.claims)
     indices = trace(located, regions, grow=not boxes)
     traced = [(each.phrase, index) for each, index in zip(located, indices, strict=True)]
     for phrase, index in traced:
         # Background has no phrase of its own but the sentence's.
-        if index is not None and regions[index].source == "attention" and phrase.attributes:
+        is_sound = not any(phrase.span[0] <= it.span[0] < phrase.span[1] for it in caption.doubts)
+        if (
+            index is not None
+            and regions[index].source == "attention"
+            and phrase.attributes
+            and is_sound
+        ):
             text = lowered(phrase.text)
             regions[index] = replace(regions[index], phrase=text, attributes=phrase.attributes)
     said = [(region.phrase, phrase_regions(at, regions)) for at, region in enumerate(regions)]

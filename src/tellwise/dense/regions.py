@@ -6,12 +6,19 @@ from dataclasses import replace
 from itertools import compress
 
 from tellwise.boxes import Box, around
+from tellwise.claims.asking import log_odds_of_yes
+from tellwise.claims.checking import thing_verdicts
+from tellwise.claims.clues import class_of
+from tellwise.claims.questions import presence
+from tellwise.claims.rewriting import without_doubts
 from tellwise.dense.attributes import attributes_of
 from tellwise.dense.facts import Fact
-from tellwise.dense.phrases import Asked, written
-from tellwise.explain.heat import attention_heat, warm_box
-from tellwise.explain.support import class_of, support
-from tellwise.language.grammar import indefinite_article, plural
+from tellwise.dense.phrases import Asked, lowered, written
+from tellwise.engine.adapter import Role
+from tellwise.engine.model import Job
+from tellwise.explain.extent import extent
+from tellwise.explain.heat import attention_heat
+from tellwise.language.grammar import capitalised, indefinite_article, plural
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.noun_phrases import noun_phrases
 from tellwise.request import Request
@@ -20,7 +27,7 @@ from tellwise.scene import Scene
 from tellwise.vision.detection import Detection, distinct, filling
 
 # Between the first and the last, the captioning model must agree that there is such a thing.
-_POSSIBLE, _SURE, BEYOND_DOUBT = 0.75, 0.85, 0.96
+_POSSIBLE, _SURE, _BEYOND_DOUBT = 0.75, 0.85, 0.96
 _LEAST_AGREEMENT = 1.0  # log-odds of its yes
 _SMALLEST = 0.0008  # of the image
 _MOST_KINDS = 7
@@ -46,10 +53,10 @@ def objects_in(scene: Scene, least_score: float = _SURE) -> list[Detection]:
 def _confirmed(scene: Scene) -> list[Detection]:
     found = objects_in(scene, _POSSIBLE)
     best = {it.label: it.score for it in sorted(found, key=lambda it: it.score)}
-    if doubtful := [label for label, score in best.items() if score < BEYOND_DOUBT]:
-        things = [f"{indefinite_article(label)} {label}" for label in doubtful]
-        answers = scene.models.engine.reader.presence(scene.context, things)
-        for label in compress(doubtful, answers < _LEAST_AGREEMENT):
+    doubtful = [label for label, score in best.items() if score < _BEYOND_DOUBT]
+    questions = [presence(label, plural=plural(label) == label) for label in doubtful]
+    for label, answer in zip(doubtful, log_odds_of_yes(scene, questions), strict=True):
+        if answer < _LEAST_AGREEMENT:
             del best[label]
     return [it for it in found if it.label in best and it.score >= min(best[it.label], _SURE)]
 
@@ -77,19 +84,23 @@ def object_regions(scene: Scene, request: Request, lexicon: Lexicon) -> list[Reg
         for at, (one, kind) in enumerate(zip(asked, kinds, strict=True))
         if not one.opening and not _is_about(phrases[at][0], kind[0].label)
     }
-    for at, phrase in zip(again, written(scene, [*again.values()], request, lexicon), strict=True):
-        phrases[at] = phrase
-    return [
-        Region(
-            one.box,
-            kind[0].label,
-            round(max(it.score for it in kind), 4),
-            phrase,
-            attributes_of(scene.models.engine, job, phrase, kind[0].label),
-            len(kind),
-        )
-        for one, kind, (phrase, job) in zip(asked, kinds, phrases, strict=True)
-    ]
+    for at, anew in zip(again, written(scene, [*again.values()], request, lexicon), strict=True):
+        phrases[at] = anew
+    regions = []
+    for one, kind, (phrase, job) in zip(asked, kinds, phrases, strict=True):
+        label, score = kind[0].label, round(max(it.score for it in kind), 4)
+        plain = one.opening or f"{indefinite_article(label)} {label}"
+        phrase = _checked(scene, job, phrase, request, lexicon) or plain
+        attributes = attributes_of(scene, phrase, label)
+        regions.append(Region(one.box, label, score, phrase, attributes, len(kind)))
+    return regions
+
+
+def _checked(scene: Scene, job: Job, phrase: str, request: Request, lexicon: Lexicon) -> str | None:
+    job = replace(job, request=replace(job.request, effort=request.effort))
+    is_users = scene.models.engine.has_own(Role.REGION)
+    sound = without_doubts(scene, job, f"{capitalised(phrase)}.", lexicon, is_users=is_users)
+    return sound and lowered(sound.removesuffix("."))
 
 
 def _is_about(phrase: str, label: str) -> bool:
@@ -102,14 +113,15 @@ def _is_about(phrase: str, label: str) -> bool:
 def background_regions(scene: Scene) -> list[Region]:
     """Common stuff that no detector boxes. Rarer things get a region once they are named."""
     asked = noun_phrases(_BACKGROUNDS)
-    scored = sorted(zip(support(scene, asked), range(len(asked)), strict=True), reverse=True)
-    sure = [(it, asked[at]) for it, at in scored[:_MOST_BACKGROUNDS] if it >= _SURE_OF_BACKGROUND]
+    scored = zip((it.support for it in thing_verdicts(scene, asked)), asked, strict=True)
+    best = sorted(scored, key=lambda pair: -pair[0])[:_MOST_BACKGROUNDS]
+    sure = [(support, phrase) for support, phrase in best if support >= _SURE_OF_BACKGROUND]
     if not sure:
         return []
     text = f"There is {' and '.join(phrase.text for _, phrase in sure)}."
     heats = attention_heat(scene, text, noun_phrases(text))
     return [
-        Region(warm_box(heat), phrase.name, score, phrase.text, (), source="attention")
+        Region(extent(phrase, heat), phrase.name, score, phrase.text, (), source="attention")
         for (score, phrase), heat in zip(sure, heats, strict=True)
     ]
 
@@ -122,7 +134,10 @@ def given_regions(
     regions = []
     for one, (phrase, job) in zip(asked, written(scene, asked, request, lexicon), strict=True):
         label = one.label or next((class_of(it) or it.name for it in noun_phrases(phrase)), phrase)
-        attributes = attributes_of(scene.models.engine, job, phrase, label)
+        phrase = (
+            _checked(scene, job, phrase, request, lexicon) or f"{indefinite_article(label)} {label}"
+        )
+        attributes = attributes_of(scene, phrase, label)
         regions.append(Region(one.box, label, 1.0, phrase, attributes, 1, "user"))
     return regions
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from tellwise.boxes import holds, iou, share_inside
-from tellwise.dense.attributes import is_worn
+from tellwise.claims.checking import SUPPORTED
+from tellwise.claims.clues import class_of
 from tellwise.dense.phrases import lowered
 from tellwise.explain.grounding import Located
-from tellwise.explain.support import class_of
 from tellwise.language import wordnet
-from tellwise.language.noun_phrases import NounPhrase, noun_phrases
+from tellwise.language.noun_phrases import NounPhrase, is_worn, noun_phrases
 from tellwise.language.score import is_general
 from tellwise.results import Region
 
@@ -23,17 +23,21 @@ def named_region(phrase: NounPhrase, regions: Sequence[Region]) -> int | None:
 
 
 def trace(located: Sequence[Located], regions: list[Region], *, grow: bool) -> list[int | None]:
-    """Each phrase's region. With `grow`, a thing that has none gets one, which is appended."""
+    """Each phrase's region. With `grow`, a real thing that has none gets one, appended."""
     indices: list[int | None] = []
     for each in located:
         index = _known_region(each, regions, indices)
-        if index is None and grow:
+        if index is None and grow and _is_real(each):
             index = len(regions)
             regions.append(_region_of(each))
-        elif index is None:
+        elif index is None and not grow:
             index = _holder(each, regions, range(len(regions)))
         indices.append(index)
     return indices
+
+
+def _is_real(located: Located) -> bool:
+    return located.support >= SUPPORTED and wordnet.is_noun(located.phrase.head.lemma)
 
 
 def _known_region(
@@ -50,7 +54,7 @@ def _known_region(
         owner = people[0] if len(people) == 1 else _holder(located, regions, people or objects)
         return next(iter(named), None) if owner is None else owner
     if is_general(phrase.head.lower, phrase.head.lemma):
-        alike = [at for at in objects if _is_kind_of(regions[at].label, phrase.head.lemma)]
+        alike = [at for at in objects if is_kind_of(regions[at].label, phrase.head.lemma)]
         return max(alike, key=lambda at: iou(regions[at].box, located.box), default=None)
     # Another name for a boxed thing: "a cupcake", where the detector says cake.
     return next(
@@ -76,11 +80,10 @@ def _holder(located: Located, regions: Sequence[Region], among: Sequence[int]) -
     )
 
 
-def _is_kind_of(label: str, general: str) -> bool:
+def is_kind_of(label: str, general: str) -> bool:
     (*_, head) = label.split()
-    return _GENERAL_KINDS.get(general, general) in wordnet.hypernyms(
-        label if wordnet.is_noun(label) else head
-    )
+    kinds = wordnet.hypernyms(label if wordnet.is_noun(label) else head)
+    return _GENERAL_KINDS.get(general, general) in (label, *kinds)
 
 
 def _region_of(located: Located) -> Region:

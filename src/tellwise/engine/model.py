@@ -123,6 +123,17 @@ class Engine:
             raise ModelError("the model wrote no sentence; its adapter may be damaged")
         return found
 
+    def search_once(
+        self, jobs: Sequence[Job], lexicon: Lexicon, role: Role
+    ) -> list[list[Proposal]]:
+        """The sentences of each job's first and cheapest search, which may find none."""
+        asked = [(job, replace(job.attempts[0], enough=2)) for job in jobs]
+        return list(map(_best_first, self._search(asked, lexicon, role)))
+
+    def has_own(self, role: Role) -> bool:
+        """Whether the user's adapter takes the place of the shipped one."""
+        return bool(self._folder and role.file(self._folder).exists())
+
     def best(self, jobs: Sequence[Job], lexicon: Lexicon) -> list[Caption]:
         return [proposals[0].checked.caption for proposals in self.propose(jobs, lexicon)]
 

@@ -85,15 +85,30 @@ class Reader:
         weights = np.exp(log_softmax(scores)).reshape(shape.layers, shape.heads, -1, side, side)
         return [np.moveaxis(weights[:, :, path], 2, 0) for path in paths]
 
-    def presence(self, image: Context, things: Sequence[str]) -> Floats:
-        """The log-odds that the base model answers yes when asked whether each thing is there."""
-        questions = (prompt.asking(f"Is there {thing}?") + prompt.OPENER for thing in things)
-        passages = [self.after_image(image, self.embed(text)) for text in questions]
+    def answers(
+        self, image: Context, questions: Sequence[tuple[str, Sequence[str]]]
+    ) -> list[Floats]:
+        """For each question, the base model's log-probability of each of the answers beside it.
+
+        They are asked in one pass, yet each is blind to the others.
+        """
+        passages, spellings = [], []
+        for question, answers in questions:
+            begun = " " if answers[0].isdigit() else ""  # a digit's token holds no space
+            text = prompt.asking(question) + prompt.OPENER + begun
+            passages.append(self.after_image(image, self.embed(text)))
+            spellings.append([self._first_tokens(answer) for answer in answers])
         tokens, paths = pack(passages, image.length)
         (states,), _ = self.backend.decode(tokens, image.memory)
         logits = self.backend.logits(states[[path[-1] for path in paths]])
-        yes, no = (self.base.tokens(answer)[0] for answer in (" Yes", " No"))
-        return np.asarray(logits[:, yes] - logits[:, no])
+        return [
+            log_softmax(np.array([np.logaddexp.reduce(row[it]) for it in spelled], np.float32))
+            for row, spelled in zip(logits, spellings, strict=True)
+        ]
+
+    def _first_tokens(self, answer: str) -> list[int]:
+        forms = [answer] if answer.isdigit() else [f" {answer}", f" {answer.title()}"]
+        return [self.base.tokens(form)[0] for form in forms]
 
     def embed(self, text: str) -> Floats:
         return self.base.embed(self.base.tokens(text))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
+from tellwise.claims.rewriting import best_captions
 from tellwise.datasets import Photo, read_results
 from tellwise.dense.describe import write
 from tellwise.engine.feature_cache import FeatureCache
@@ -18,7 +19,7 @@ from tellwise.progress import tracked
 from tellwise.ranking.gather import gather
 from tellwise.ranking.pool import Pool
 from tellwise.ranking.rankers import RANKERS
-from tellwise.request import Request
+from tellwise.request import Effort, Request
 from tellwise.scene import Models, Scene
 
 
@@ -53,8 +54,8 @@ def caption_photos(
     waiting = scenes(models, photos, "Captioning")
     while some := list(islice(waiting, PHOTOS_AT_ONCE)):
         for asked, written in zip(requests, captions, strict=True):
-            jobs = list(map(Scene.job, some, asked[len(written) :]))
-            written += map(str, models.writer.best(jobs, lexicon))
+            jobs = list(zip(some, map(Scene.job, some, asked[len(written) :]), strict=True))
+            written += map(str, best_captions(jobs, lexicon))
     return captions
 
 
@@ -77,6 +78,7 @@ def gather_pools(
 ) -> list[Pool]:
     """Each photo's candidates. Those in the file `kept_in` are reused, and new ones added to it."""
     models.check(request)
+    request = replace(request, effort=Effort.QUICK)  # rankers are compared on the model's own pool
     pools = read_pools(kept_in) if kept_in and kept_in.exists() else {}
     missing = [photo for photo in photos if photo.id not in pools]
     paths = [photo.path for photo in missing]

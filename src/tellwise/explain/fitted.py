@@ -1,4 +1,4 @@
-"""The few numbers behind a grounding. `scripts/fit_grounding.py` fits them."""
+"""The attention heads behind a grounding. `scripts/fit_grounding.py` chooses them."""
 
 import json
 from dataclasses import dataclass
@@ -14,9 +14,6 @@ class Fitted:
     base: str
     heads: list[tuple[int, int, int]]
     """Those that look at what a noun names: which token (0 before it, 1 its last), layer, head."""
-    by_answer: tuple[float, float]
-    """Logistic weights: of the model's answer, and the intercept."""
-    by_answer_and_detector: tuple[float, float, float]
 
 
 @cache

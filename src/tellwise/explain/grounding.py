@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tellwise.arrays import Floats
-from tellwise.boxes import Box, Point, around, in_pixels, point_in_pixels
+from tellwise.boxes import Box, Point, around, holds, in_pixels, point_in_pixels
+from tellwise.claims.checking import SUPPORTED, thing_verdicts
+from tellwise.claims.clues import class_of
 from tellwise.engine.regions import coverage, relative_coverage
 from tellwise.errors import RequestError
-from tellwise.explain.heat import attention_heat, grad_cam_heat, peak, warm_box
-from tellwise.explain.support import SUPPORTED, class_of, support
+from tellwise.explain.extent import extent
+from tellwise.explain.heat import attention_heat, grad_cam_heat, peak
 from tellwise.language.noun_phrases import NounPhrase, noun_phrases
-from tellwise.results import Grounding
+from tellwise.results import Claim, Grounding
 from tellwise.scene import Scene
 from tellwise.vision.detection import Detection, distinct
 from tellwise.vision.masks import outline
@@ -41,11 +43,13 @@ class Located:
 
     @property
     def point(self) -> Point:
-        return self.objects[0].centre if self.objects else peak(self.heat)
+        if self.objects:
+            return self.objects[0].centre
+        return peak(self.heat) if holds(self.box, peak(self.heat)) else self.box.centre
 
     @property
     def box(self) -> Box:
-        return around(self.objects) if self.objects else warm_box(self.heat)
+        return around(self.objects) if self.objects else extent(self.phrase, self.heat)
 
 
 def checked_caption(text: object) -> str:
@@ -65,11 +69,20 @@ def checked_method(method: object) -> str:
     return name
 
 
-def locate(scene: Scene, text: str, method: str = "attention") -> list[Located]:
-    """Grad-CAM is there to be compared, so the detector does not help it."""
+def locate(
+    scene: Scene, text: str, method: str = "attention", claims: Sequence[Claim] = ()
+) -> list[Located]:
+    """A thing that is among the text's `claims` has that claim's support.
+
+    Grad-CAM is there to be compared, so the detector does not help it to place things.
+    """
     if not (phrases := noun_phrases(text)):
         return []
-    heats, supports = _HEAT[method](scene, text, phrases), support(scene, phrases)
+    heats = _HEAT[method](scene, text, phrases)
+    by_end = {it.span[1]: it.support for it in claims if it.kind == "object"}
+    unclaimed = [it for it in phrases if it.span[1] not in by_end]
+    by_end |= {it.statement.span[1]: it.support for it in thing_verdicts(scene, unclaimed)}
+    supports = [by_end[it.span[1]] for it in phrases]
     found: list[Located] = []
     for phrase, heat, figure in zip(phrases, heats, supports, strict=True):
         label = class_of(phrase) if method == "attention" else None

@@ -21,8 +21,10 @@ _ING_NOUNS = frozenset(
     "awning building ceiling clothing dressing frosting icing landing painting railing seating "
     "siding string stuffing swing topping wing ring king thing something pudding drawing".split()
 )
-_NAME_STARTS = frozenset({"dining", "hot", "living", "parking", "potted", "teddy"})
+_NAME_STARTS = frozenset({"dining", "double", "hot", "living", "parking", "potted", "teddy"})
 _NAMED_KINDS = frozenset({"artifact", "animal", "food"})
+_CANS = frozenset({"trash", "garbage", "soda", "beer", "tin"})
+_ALIVE = frozenset({"person", "people", "someone", "animal", "pet"})
 _WORN = frozenset(
     "clothing footwear spectacles headdress helmet glasses sunglasses goggles top tank shorts "
     "pants jeans wetsuit hoodie tie outfit clothes gear".split()
@@ -65,6 +67,12 @@ class NounPhrase:
         return " ".join(word.lower for word in self.nouns)
 
     @property
+    def singular(self) -> str:
+        """Its name, for one."""
+        last = "person" if self.head.lower == "people" else self.head.lemma
+        return " ".join([*(word.lower for word in self.nouns[:-1]), last])
+
+    @property
     def attributes(self) -> tuple[str, ...]:
         before = self.words[: -len(self.nouns)]
         return tuple(word.lower for word in before if word.part is not Part.FUNCTION)
@@ -78,17 +86,30 @@ def noun_phrases(text: str) -> list[NounPhrase]:
         end = start if words[start].lower in _PRONOUNS else _end_of_phrase(words, start)
         run = words[start:end]
         follows_on = found and len(run) == 1 and found[-1].head is words[start - 1]
-        if run and not follows_on and _names_a_thing(run):
+        is_activity = len(run) == 1 and start and _is_activity(words[start - 1], run[0])
+        if run and not follows_on and not is_activity and _names_a_thing(run):
             found.append(NounPhrase(run, text[run[0].start : run[-1].end]))
         start = max(end, start + 1)
     return found
 
 
+def _is_activity(before: Word, word: Word) -> bool:
+    """As in "is windsurfing" and "a room for cooking"."""
+    return word.lower.endswith("ing") and (before.lower == "for" or before.tag[:2] == "VB")
+
+
 def _names_a_thing(run: Sequence[Word]) -> bool:
     head = run[-1]
-    if head.lower == "top":  # "a white top" is worn; "the top" is a place
+    if head.lower in ("top", "background"):  # "a white top" is worn; "the top" is a place
         return len(run) > 1 and (run[-2].lower in COLOURS or run[-2].lower == "tank")
     return head.lemma not in _NO_THINGS and head.lower not in _NO_THINGS
+
+
+def is_alive(phrase: NounPhrase) -> bool:
+    """Whether it names a person or an animal."""
+    lemma = phrase.head.lemma
+    is_toy = phrase.nouns[0].lower in ("teddy", "toy") or "stuffed" in phrase.attributes
+    return not is_toy and not _ALIVE.isdisjoint({lemma, *wordnet.hypernyms(lemma)})
 
 
 def is_worn(phrase: NounPhrase) -> bool:
@@ -114,7 +135,9 @@ def _end_of_phrase(words: Sequence[Word], start: int) -> int:
         goes_on = following and following.text.isalpha()
         if after_noun and is_second_subject and goes_on and word.lower in _PLURAL_ACTIONS:
             break
-        if _is_noun(word, is_introduced=first > start and not after_noun, following=following):
+        is_can = after_noun and word.lower == "can" and words[at - 1].lower in _CANS
+        is_introduced = first > start and not after_noun
+        if is_can or _is_noun(word, is_introduced=is_introduced, following=following):
             end = at + 1
         elif word.text in ("and", ","):  # "a black and white cat"
             if (

@@ -3,9 +3,11 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from tellwise.claims.rewriting import truest, with_claims
 from tellwise.language.lexicon import Lexicon
 from tellwise.ranking.pool import Entry, Pool
 from tellwise.scene import Scene
+from tellwise.search.beams import Proposal
 
 POOL_SIZE = 20
 """The least that a ranker chooses from, however few the user wants to see."""
@@ -17,6 +19,13 @@ def gather(
     """Each job is one for `models.writer`."""
     writer = jobs[0][0].models.writer
     found = writer.propose_many([job for _, job in jobs], size, lexicon)
+    if not jobs[0][0].models.paper:
+        found = [
+            with_claims(scene, job, _led_by(first, proposals)[:size], lexicon)
+            for (scene, job), first, proposals in zip(
+                jobs, truest(jobs, found, lexicon), found, strict=True
+            )
+        ]
     pools = []
     for (scene, job), proposals in zip(jobs, found, strict=True):
         sentences = [each.sentence for each in proposals]
@@ -28,3 +37,8 @@ def gather(
         )
         pools.append(Pool(tuple(entries), scene.detections if "detections" in needs else None))
     return pools
+
+
+def _led_by(first: Proposal, proposals: Sequence[Proposal]) -> list[Proposal]:
+    others = (it for it in proposals if it.sentence != first.sentence and not it.checked.shortfall)
+    return [first, *others]

@@ -7,6 +7,7 @@ from typing import Protocol, runtime_checkable
 from tellwise.errors import RequestError
 from tellwise.ranking.evidence import DIGITS, candidates_of
 from tellwise.ranking.pool import Pool
+from tellwise.ranking.variety import varied
 from tellwise.results import Candidate, Caption
 
 MATCH, DETECTIONS = frozenset({"match"}), frozenset({"detections"})
@@ -62,7 +63,7 @@ def open_ranker(choice: str | Ranker) -> Ranker:
 
 def rank(pool: Pool, ranker: Ranker, count: int) -> Caption:
     """The pool's best caption, with the best `count` as its candidates."""
-    return best_of(candidates_of(pool), ranker, count)
+    return best_of(varied(candidates_of(pool)), ranker, count)
 
 
 def best_of(candidates: Sequence[Candidate], ranker: Ranker, count: int) -> Caption:

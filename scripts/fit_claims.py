@@ -1,0 +1,198 @@
+"""Fit the weights by which claims are judged, and report how they do on held-out photos.
+
+Usage: python -m scripts.fit_claims DATA_FOLDER
+
+It learns from Tellwise's own mistakes (data/mistakes.jsonl.gz, model-labelled), and from people's
+labels in coco/labels on the training photos. Each topic's lean is taken from the training captions.
+"""
+
+import json
+import random
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+from benchmarks.marked import Marked, read_marked
+from scripts.answer_cache import answered
+from scripts.assemble_training_set import OTHERS, PHOTOS, offered, texts_of
+from tellwise.claims import weights
+from tellwise.claims.clues import detector_clue, model_clues, topic
+from tellwise.claims.parsing import Form, Statement, statements
+from tellwise.claims.questions import COLOUR_ANSWERS
+from tellwise.language.word_classes import NUMBERS
+
+MISTAKES = Path(__file__).parents[1] / "data" / "mistakes.jsonl.gz"
+
+_TRUE_KEPT = 0.9
+_FOLDS = 5
+# Imagined usual answers, so that a rare topic gets little lean.
+_SHRINKAGE, _LEAST_LEAN = 4, 0.25
+_WEIGHT_OF_LABELS = 0.3
+_MOST_PAIRS = 250
+# These have too few mistakes to be fitted alone, so they are pooled with the others.
+_POOLED = (Form.QUALITY, Form.MATERIAL, Form.RELATION, Form.QUOTE)
+
+
+@dataclass(frozen=True)
+class Case:
+    photo: Path
+    form: Form
+    topic: str
+    clues: list[float]
+    detector: float | None
+    is_true: bool
+    is_own: bool
+
+
+def leans(texts: dict[Path, list[str]]) -> dict[str, dict[str, float]]:
+    answers = defaultdict(lambda: defaultdict(list))
+    for path, scene in answered(texts):
+        distinct = {(it.form, it.value): it for text in texts[path] for it in statements(text)}
+        for each in distinct.values():
+            if each.form not in (Form.COLOUR, Form.COUNT, Form.QUOTE):
+                answers[each.form][topic(each)].append(model_clues(scene, each, ())[0])
+    found = {}
+    for form, by_topic in answers.items():
+        usual = np.mean([np.mean(it) for it in by_topic.values()])
+        shrunk = {
+            name: round((sum(it) - usual * len(it)) / (len(it) + _SHRINKAGE), 2)
+            for name, it in sorted(by_topic.items())
+            if len(it) > 1
+        }
+        found[form] = {name: lean for name, lean in shrunk.items() if abs(lean) >= _LEAST_LEAN}
+    return found
+
+
+def people_s_labels(data: Path, photos: set[Path]) -> Iterator[Marked]:
+    """As captions with their false words marked."""
+
+    def rows(name: str) -> Iterator[tuple[Path, dict]]:
+        for line in (data / "coco" / "labels" / name).read_text("utf-8").splitlines():
+            row = json.loads(line)
+            if (path := data / row["folder"] / f"{row['image_id']:012}.webp") in photos:
+                yield path, row
+
+    pairs = [it for it in rows("sugarcrepe.jsonl") if it[1]["type"].startswith("replace")]
+    pairs += [it for it in rows("valse_foil.jsonl") if it[1]["type"] == "relations"]
+    for path, row in pairs[:_MOST_PAIRS]:
+        yield from _differences(path, row["true"].strip(), row["false"].strip())
+    chance = random.Random(0)
+    for path, row in rows("vqa.jsonl"):
+        given = " ".join(row["answers"]).split()
+        counted = re.fullmatch(
+            r"How many (\w+s|people) (are there|are in .*|can .*)\?", row["question"]
+        )
+        coloured = re.fullmatch(r"What color is the (\w+)\?", row["question"])
+        if counted and row["answer"] in ("1", *NUMBERS):
+            near = [it for it in NUMBERS if it.isdigit() and it not in given]
+            wrong = min(near, key=lambda it: abs(int(it) - int(row["answer"]) + 0.1))
+            yield Marked.parse(path, f"[{wrong}] {{{counted[1]}}}.")
+            if row["answer"] != "1":
+                yield Marked.parse(path, f"{row['answer']} {{{counted[1]}}}.")
+        elif coloured and row["answer"] in COLOUR_ANSWERS:
+            wrong = chance.choice([it for it in COLOUR_ANSWERS if it not in given])
+            for colour in (row["answer"], f"[{wrong}]"):
+                yield Marked.parse(path, f"The {colour} {{{coloured[1]}}}.")
+
+
+def _differences(path: Path, true: str, false: str) -> Iterator[Marked]:
+    """Where a pair differs in one statement, that one is true in one and false in the other."""
+
+    def only_in(text: str, other: str) -> list[Statement]:
+        shared = {it.value for it in statements(other)}
+        return [it for it in statements(text) if it.value not in shared]
+
+    for text, other, is_true in ((true, false, True), (false, true, False)):
+        if len(own := only_in(text, other)) == 1:
+            rest = tuple(it.span for it in statements(text) if it not in own)
+            yield Marked(path, text, () if is_true else (own[0].span,), rest)
+
+
+def cases_of(marked: list[Marked], *, is_own: bool) -> Iterator[Case]:
+    by_photo = defaultdict(list)
+    for each in marked:
+        by_photo[each.photo].append(each)
+    texts = {path: [it.text for it in own] for path, own in by_photo.items()}
+    for path, scene in answered(texts, detect=is_own):
+        for caption in by_photo[path]:
+            said = statements(caption.text)
+            for each, is_true in caption.judged(said):
+                seen = detector_clue(scene, each) if is_own else None
+                clues = model_clues(scene, each, said)
+                yield Case(path, each.form, topic(each), clues, seen, is_true, is_own)
+
+
+def fit(cases: list[Case], lean: dict[str, dict[str, float]]) -> weights.Weights:
+    own = [it for it in cases if it.is_own]
+
+    def logistic(form: Form, some: list[Case], *, detector: bool = False) -> list[float]:
+        rows = [
+            [*[it.detector] * detector, *it.clues, lean.get(it.form, {}).get(it.topic, 0)]
+            for it in some
+        ]
+        truth = np.array([it.is_true for it in some])
+        weight = np.array([1 if it.is_own else _WEIGHT_OF_LABELS for it in some])
+        weight *= np.where(truth, weight[~truth].sum() / weight[truth].sum(), 1)
+        model = LogisticRegression(C=1.0).fit(rows, truth, sample_weight=weight)
+        # Fitted as if half were false; then given the odds of Tellwise's own claims of this form.
+        mine = [it.is_true for it in own if it.form is form]
+        prior = np.log((sum(mine) + 18) / (len(mine) - sum(mine) + 2))
+        return [round(float(it), 3) for it in (*model.coef_[0], model.intercept_[0] + prior)]
+
+    by_model = {
+        form: logistic(
+            form, [it for it in cases if it.form in (_POOLED if form in _POOLED else [form])]
+        )
+        for form in Form
+    }
+    boxed = [it for it in own if it.form is Form.THING and it.detector is not None]
+    with_detector = {Form.THING: logistic(Form.THING, boxed, detector=True)}
+    fitted = weights.Weights(by_model, with_detector, lean, 0.0)
+    true = [fitted.log_odds(it.form, it.topic, it.clues) for it in own if it.is_true]
+    cutoff = round(float(np.quantile(true, 1 - _TRUE_KEPT)), 3)
+    return weights.Weights(by_model, with_detector, lean, cutoff)
+
+
+def report(cases: list[Case], lean: dict[str, dict[str, float]]) -> None:
+    photos = sorted({it.photo for it in cases})
+    scored = []
+    for fold in range(_FOLDS):
+        held = set(photos[fold::_FOLDS])
+        fitted = fit([it for it in cases if it.photo not in held], lean)
+        for it in (it for it in cases if it.photo in held and it.is_own):
+            margins = (
+                fitted.log_odds(it.form, it.topic, it.clues, seen) for seen in (None, it.detector)
+            )
+            scored.append((it.form, it.is_true, *(each - fitted.cutoff for each in margins)))
+    for form in ("all", *Form):
+        truth, *columns = np.array(
+            [it[1:] for it in scored if form in ("all", it[0])] or [[1] * 3]
+        ).T
+        for name, margin in zip(("model", "with detector"), columns, strict=True):
+            if not truth.all() and (name == "model" or form in ("all", Form.THING)):
+                print(
+                    f"{form}, {name}: AUC {roc_auc_score(truth, margin):.3f};"
+                    f" flagged {np.mean(margin[truth == 0] < 0):.0%} of {(truth == 0).sum()} false;"
+                    f" kept {np.mean(margin[truth == 1] >= 0):.0%} of {(truth == 1).sum()} true"
+                )
+
+
+def main(data: Path) -> None:
+    texts = texts_of(offered(data, PHOTOS, OTHERS))
+    lean = leans(texts)
+    cases = list(cases_of(read_marked(MISTAKES, data), is_own=True))
+    cases += cases_of(list(people_s_labels(data, set(texts))), is_own=False)
+    report(cases, lean)
+    stored = {"version": weights.VERSION} | asdict(fit(cases, lean))
+    weights.FILE.write_text(json.dumps(stored) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,102 @@
+"""Checks what a text claims against its image."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from tellwise.claims.asking import ask
+from tellwise.claims.clues import detector_clue, model_clues, side_clue, topic
+from tellwise.claims.crops import closer_look
+from tellwise.claims.parsing import Form, Statement, statements
+from tellwise.claims.questions import questions_for
+from tellwise.claims.weights import shipped_weights
+from tellwise.language.lexicon import is_listed
+from tellwise.language.noun_phrases import NounPhrase
+from tellwise.results import Claim
+from tellwise.scene import Scene
+
+SUPPORTED = 0.5
+
+# Within this of the cutoff, a second look may turn a verdict.
+_UNSURE = 1.0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    statement: Statement
+    log_odds: float
+    """That it is true, for a claim such as Tellwise makes."""
+
+    @property
+    def support(self) -> float:
+        """A half at the cutoff."""
+        return round(_sigmoid(self.log_odds - shipped_weights().cutoff), 4)
+
+    @property
+    def supported(self) -> bool:
+        return self.support >= SUPPORTED
+
+    @property
+    def risk(self) -> float:
+        """The chance that it is false."""
+        return _sigmoid(-self.log_odds)
+
+    def claim(self, text: str, shift: int = 0) -> Claim:
+        """`shift` is where the checked sentence begins in `text`."""
+        start, end = (place + shift for place in self.statement.span)
+        kind = self.statement.form.kind
+        return Claim(text[start:end], (start, end), kind, self.support, self.supported)
+
+
+def prepare(texts: Iterable[tuple[Scene, str]]) -> None:
+    """Ask all that `verdicts` will need of these at once, which is faster than one by one."""
+    ask(
+        (scene, [question for each in _askable(text, 0) for question in questions_for(each)])
+        for scene, text in texts
+    )
+
+
+def verdicts(
+    scene: Scene, text: str, *, start: int = 0, detector: bool = False, crops: bool = False
+) -> list[Verdict]:
+    """One for each statement. Those before `start` are the user's own words, and are left out."""
+    said = _askable(text, start)
+    ask([(scene, [question for each in said for question in questions_for(each)])])
+    found = []
+    for each in said:
+        seen = detector_clue(scene, each) if detector else None
+        log_odds = _weighed(scene, each, said, seen)
+        is_unsure = abs(log_odds - shipped_weights().cutoff) < _UNSURE
+        if crops and is_unsure and (crop := closer_look(scene, each, said)):
+            log_odds = (log_odds + _weighed(crop, each, said, seen)) / 2
+        side = side_clue(scene, each) if detector else None
+        found.append(Verdict(each, log_odds if side is None else side))
+    return found
+
+
+def thing_verdicts(scene: Scene, things: Sequence[NounPhrase]) -> list[Verdict]:
+    """Whether each is there at all, by the base model and the detector."""
+    said = [Statement(Form.THING, it.span, it.name, it) for it in things]
+    ask([(scene, [question for each in said for question in questions_for(each)])])
+    return [Verdict(it, _weighed(scene, it, (), detector_clue(scene, it))) for it in said]
+
+
+def _weighed(
+    scene: Scene, statement: Statement, others: Sequence[Statement], detector: float | None
+) -> float:
+    clues = model_clues(scene, statement, others)
+    return shipped_weights().log_odds(statement.form, topic(statement), clues, detector)
+
+
+def _askable(text: str, start: int) -> list[Statement]:
+    """The base model cannot be asked about a made-up word, such as a user's trigger word."""
+    return [
+        each
+        for each in statements(text)
+        if each.span[0] >= start
+        and (each.form is not Form.QUALITY or is_listed(each.value.split("-")[-1].split()[-1]))
+    ]
+
+
+def _sigmoid(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2

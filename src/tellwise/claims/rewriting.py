@@ -1,0 +1,230 @@
+"""From a search's sentences to the one that the image bears out best.
+
+Most drafts pass. For one that does not, the search's other sentences and small edits of it are
+checked, and only if all of those are doubted too is it written again without the doubted words.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tellwise.claims.checking import Verdict, prepare, verdicts
+from tellwise.claims.edits import edits, is_alone
+from tellwise.claims.parsing import Form, Statement, statements
+from tellwise.engine.adapter import Role
+from tellwise.engine.model import Job
+from tellwise.language.lexicon import Lexicon
+from tellwise.language.tagging import Part, tag
+from tellwise.request import Effort
+from tellwise.results import Caption
+from tellwise.scene import Scene
+from tellwise.search.beams import Proposal
+from tellwise.search.limits import check
+
+_PLAIN_TO_SEE = (Form.COLOUR, Form.COUNT)
+_RUNNERS_UP = 3
+_ROUNDS_OF_EDITS = 3
+_EDITED_A_ROUND = 2
+# A sentence that is less likely by this much a token must be sure to have one fault fewer.
+_WORTH_OF_A_FAULT = 1.0
+
+
+@dataclass(frozen=True)
+class Option:
+    """A sentence that may become the caption."""
+
+    proposal: Proposal
+    verdicts: list[Verdict]
+    cost: float
+    """Of preferring it to the draft."""
+
+    @property
+    def doubted(self) -> list[Statement]:
+        """The most doubtful first."""
+        ordered = sorted(self.verdicts, key=lambda it: it.log_odds)
+        return [it.statement for it in ordered if not it.supported]
+
+    @property
+    def rank(self) -> tuple[float, int, float]:
+        """The user's limits come before all else."""
+        risk = sum(it.risk for it in self.verdicts)
+        return self.proposal.checked.shortfall, len(self.doubted), risk + self.cost
+
+
+@dataclass(eq=False)
+class Draft:
+    """One caption in the making, with every sentence that has been checked for it."""
+
+    scene: Scene
+    job: Job
+    lexicon: Lexicon
+    detector: bool = False
+    is_users: bool = False
+    """Written by a user's own adapter, whose words the base model may simply not know."""
+    options: dict[str, Option] = field(default_factory=dict)
+
+    @property
+    def best(self) -> Option:
+        return min(self.options.values(), key=lambda it: it.rank)
+
+    def consider(self, proposal: Proposal, cost: float = 0.0) -> Option:
+        is_careful = self.job.request.effort is Effort.CAREFUL
+        found = verdicts(
+            self.scene,
+            proposal.sentence,
+            start=len(self.job.frame.stand_in),
+            detector=self.detector or is_careful,
+            crops=is_careful,
+        )
+        caption = proposal.checked.caption
+        claims = tuple(it.claim(caption.caption, self.job.frame.shift) for it in found)
+        checked = replace(proposal.checked, caption=replace(caption, claims=claims))
+        option = Option(replace(proposal, checked=checked), found, cost)
+        return self.options.setdefault(proposal.sentence, option)
+
+    def proposal(self, sentence: str, score: float) -> Proposal:
+        job = self.job
+        return Proposal(check(sentence, job.request, job.frame, self.lexicon), score, sentence)
+
+    def runners_up(self, proposals: Iterable[Proposal]) -> list[tuple[Proposal, float]]:
+        """The likeliest that are as near to the limits, and repeat nothing that is doubted."""
+        first = next(iter(self.options.values())).proposal
+        known = {_gist(it) for option in self.options.values() for it in option.doubted}
+        fresh = [
+            (it, max(first.score - it.score, 0) / _WORTH_OF_A_FAULT)
+            for it in proposals
+            if it.checked.shortfall <= first.checked.shortfall
+            and known.isdisjoint(map(_gist, statements(it.sentence)))
+        ]
+        return [] if self.is_users else fresh[:_RUNNERS_UP]
+
+    def edited(self, option: Option) -> Iterator[tuple[Proposal, float]]:
+        """Its edits, but for those that further edits could not bring within the limits."""
+        fewest, _ = self.job.request.words or (0, 0)
+        doubted = [it for it in option.doubted if not self.is_users or it.form in _PLAIN_TO_SEE]
+        for edit in edits(self.scene, option.proposal.sentence, doubted[0]) if doubted else ():
+            proposal = self.proposal(edit.sentence, option.proposal.score)
+            is_long_enough = proposal.checked.caption.words >= min(
+                fewest, option.proposal.checked.caption.words
+            )
+            if is_long_enough and edit.sentence.startswith(self.job.frame.stand_in):
+                yield proposal, option.cost + edit.cost
+
+
+def best_captions(jobs: Sequence[tuple[Scene, Any]], lexicon: Lexicon) -> list[Caption]:
+    """Each job is one for `models.writer`. A published architecture's captions go unchecked."""
+    models = jobs[0][0].models
+    if models.paper:
+        return models.paper.best([job for _, job in jobs], lexicon)
+    found = models.engine.propose([job for _, job in jobs], lexicon)
+    return [it.checked.caption for it in truest(jobs, found, lexicon)]
+
+
+def truest(
+    jobs: Sequence[tuple[Scene, Job]],
+    found: Sequence[Sequence[Proposal]],
+    lexicon: Lexicon,
+    role: Role = Role.CAPTION,
+    *,
+    detector: bool = False,
+) -> list[Proposal]:
+    """For each job, given its search's sentences, the best after checking, with its claims."""
+    engine = jobs[0][0].models.engine
+    drafts = {
+        at: Draft(scene, job, lexicon, detector, engine.has_own(role))
+        for at, (scene, job) in enumerate(jobs)
+        if job.request.effort is not Effort.QUICK
+    }
+    _consider({draft: [(found[at][0], 0.0)] for at, draft in drafts.items()})
+    doubted = {draft: found[at] for at, draft in drafts.items() if draft.best.doubted}
+    _mend(doubted)
+    if stubborn := [it for it in doubted if it.best.doubted and not it.is_users]:
+        again = engine.search_once(list(map(_avoiding_doubts, stubborn)), lexicon, role)
+        _mend(
+            {
+                draft: [draft.proposal(it.sentence, it.score) for it in proposals]
+                for draft, proposals in zip(stubborn, again, strict=True)
+            }
+        )
+    return [drafts[at].best.proposal if at in drafts else own[0] for at, own in enumerate(found)]
+
+
+def without_doubts(
+    scene: Scene, job: Job, sentence: str, lexicon: Lexicon, *, is_users: bool
+) -> str | None:
+    """The sentence or an edit of it in which nothing is doubted; None if there is none."""
+    if job.request.effort is Effort.QUICK:
+        return sentence
+    draft = Draft(
+        scene, replace(job, request=replace(job.request, subject="")), lexicon, True, is_users
+    )
+    draft.consider(draft.proposal(sentence, 0.0))
+    _mend({draft: ()})
+    return None if draft.best.doubted and not is_users else draft.best.proposal.sentence
+
+
+def with_claims(
+    scene: Scene, job: Job, proposals: Sequence[Proposal], lexicon: Lexicon
+) -> list[Proposal]:
+    """The same sentences, checked but not changed."""
+    if job.request.effort is Effort.QUICK:
+        return list(proposals)
+    draft = Draft(scene, job, lexicon)
+    _consider({draft: [(each, 0.0) for each in proposals]})
+    return [draft.options[each.sentence].proposal for each in proposals]
+
+
+def _consider(offered: dict[Draft, list[tuple[Proposal, float]]]) -> None:
+    prepare((draft.scene, it.sentence) for draft, own in offered.items() for it, _ in own)
+    for draft, own in offered.items():
+        for proposal, cost in own:
+            draft.consider(proposal, cost)
+
+
+def _mend(found: dict[Draft, Sequence[Proposal]]) -> None:
+    offered = {draft: draft.runners_up(proposals) for draft, proposals in found.items()}
+    done: set[tuple[Draft, str]] = set()
+    for _ in range(_ROUNDS_OF_EDITS):
+        for draft in found:
+            if not draft.best.doubted:
+                continue
+            waiting = [
+                it for it in draft.options.values() if (draft, it.proposal.sentence) not in done
+            ]
+            doubted = sorted((it for it in waiting if it.doubted), key=lambda it: it.rank)
+            for option in doubted[:_EDITED_A_ROUND]:
+                done.add((draft, option.proposal.sentence))
+                offered.setdefault(draft, []).extend(draft.edited(option))
+        _consider(offered)
+        offered = {}
+
+
+def _avoiding_doubts(draft: Draft) -> Job:
+    """An avoided noun passes its probability to a general one: "woman" to "person"."""
+    first = next(iter(draft.options.values()))
+    doubted = [*first.doubted, *draft.best.doubted]
+    # "Holding a kite" is doubted where there is no kite, through no fault of the verb.
+    absent = {it.about for it in doubted if it.form is Form.THING}
+    own = [it for it in doubted if it.form is Form.THING or not absent & {it.about, it.target}]
+    words = {word for each in own for word in _telling_words(each)}
+    words -= {word.lower for word in tag(draft.job.frame.stand_in)}
+    request = draft.job.request
+    request = replace(request, avoid=(*request.avoid, *sorted(words)))
+    for each in first.doubted:
+        opens = each.form is Form.COUNT and not each.span[0] and not draft.job.frame.stand_in
+        if opens and each.about and is_alone(draft.scene, each):
+            request = replace(request, subject=each.about.singular)
+    return replace(draft.job, request=request)
+
+
+def _telling_words(doubted: Statement) -> list[str]:
+    if doubted.form is Form.THING or (doubted.form is Form.RELATION and doubted.target):
+        thing = doubted.about if doubted.form is Form.THING else doubted.target
+        return [thing.head.lower] if thing else []
+    words = [it.lower for it in tag(doubted.value) if it.part is not Part.FUNCTION]
+    return words if doubted.form is Form.COLOUR else (words or doubted.value.split())[:1]
+
+
+def _gist(statement: Statement) -> tuple[str, ...]:
+    names = (it.name if it else "" for it in (statement.about, statement.target))
+    return statement.value, *names

@@ -1,0 +1,41 @@
+"""How a statement's clues are weighed. `scripts/fit_claims.py` fits the numbers."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+FILE = Path(__file__).parent / "data" / "weights.json"
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Weights:
+    by_model: dict[str, list[float]]
+    """For each form, logistic weights: of the model's clues, the topic's lean, and 1."""
+    with_detector: dict[str, list[float]]
+    """The same with the detector's clue first."""
+    leans: dict[str, dict[str, float]]
+    """For each form and topic, how much higher than usual the first clue is when it is true."""
+    cutoff: float
+    """A claim is doubted where the log-odds that it is true are below this."""
+
+    def log_odds(
+        self, form: str, topic: str, clues: Sequence[float], detector: float | None = None
+    ) -> float:
+        figures = [*clues, self.leans.get(form, {}).get(topic, 0.0), 1.0]
+        if detector is None:
+            return _dot(self.by_model[form], figures)
+        return _dot(self.with_detector[form], [detector, *figures])
+
+
+@cache
+def shipped_weights() -> Weights:
+    stored = json.loads(FILE.read_bytes())
+    del stored["version"]
+    return Weights(**stored)
+
+
+def _dot(weights: Sequence[float], figures: Sequence[float]) -> float:
+    return sum(weight * figure for weight, figure in zip(weights, figures, strict=True))

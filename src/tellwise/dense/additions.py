@@ -1,0 +1,135 @@
+"""What a description may add to its opening: the checked things that the opening leaves out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from tellwise.boxes import share_inside
+from tellwise.claims.asking import chances
+from tellwise.claims.clues import class_of
+from tellwise.claims.edits import sure_answer
+from tellwise.claims.questions import count_of
+from tellwise.dense.attributes import sure_colour
+from tellwise.dense.facts import MANY, count_word
+from tellwise.dense.tracing import is_kind_of
+from tellwise.language.grammar import indefinite_article, plural
+from tellwise.language.noun_phrases import NounPhrase, noun_phrases
+from tellwise.language.score import is_general
+from tellwise.request import Request
+from tellwise.results import Region
+from tellwise.scene import Scene
+from tellwise.search.bans import Ban
+from tellwise.search.limits import avoided_words
+
+ANYWHERE = "also visible"
+
+_EVERYDAY_NAMES = {
+    "dining table": "table",
+    "mouse": "computer mouse",
+    "potted plant": "plant",
+    "sports ball": "ball",
+    "tv": "TV",
+}
+_WITHOUT_ARTICLE = frozenset({"broccoli", "scissors", "skis"})
+_SUPPORTS = ("dining table", "bed", "couch", "bench")
+_FURNITURE = frozenset({*_SUPPORTS, "chair", "person", "tv", "refrigerator", "oven", "sink"})
+_DISTANT = frozenset({"trees", "buildings", "mountains"})
+# Nobody says what colour a zebra or a carrot is.
+_OF_ANY_COLOUR = frozenset(
+    "airplane backpack bed bench bicycle boat bowl bus car cat chair couch cow cup dog frisbee "
+    "handbag horse kite motorcycle refrigerator suitcase surfboard tie train truck umbrella "
+    "vase".split()
+)
+# A smaller box holds too few patches to tell a colour by.
+_CLEAR = 0.02
+_SURE_OF_COUNT, _SURE_OF_DISTANT = 0.5, 0.85
+_WITHIN, _LEFT, _RIGHT = 0.8, 0.45, 0.55
+
+
+@dataclass(frozen=True)
+class Addition:
+    name: str
+    """In the plural if there are several."""
+    place: str
+    count: int = 1
+    """0 for an unknown number."""
+    colour: str | None = None
+
+    def __str__(self) -> str:
+        named = f"{self.colour} {self.name}" if self.colour else self.name
+        if self.count == 1:
+            return f"{indefinite_article(named)} {named}"
+        return f"{count_word(self.count) if self.count else 'some'} {named}"
+
+    def plainer(self) -> "Addition | None":
+        """The same with fewer claims, if it has any to spare."""
+        plain = replace(self, colour=None, count=min(self.count, 1) if self.count < 2 else 0)
+        plainer = plain if plain != self else replace(plain, place=ANYWHERE)
+        return plainer if plainer != self else None
+
+
+def additions(
+    scene: Scene, opening: str, regions: Sequence[Region], request: Request
+) -> list[Addition]:
+    """The most prominent first."""
+    named = noun_phrases(opening)
+    found = []
+    for region in regions:
+        if any(_names(phrase, region) for phrase in named):
+            continue
+        if region.source != "attention":
+            found.append(_addition(scene, region, regions, named, request))
+        elif region.label in _DISTANT and region.score >= _SURE_OF_DISTANT:
+            found.append(Addition(region.label, "in the background", 0))
+    # "A cup on a table" has named the table.
+    places = " ".join(each.place for each in found)
+    ban = Ban(avoided_words(request.avoid), gendered=request.neutral)
+    return [
+        each
+        for each in dict.fromkeys(found)
+        if f" {each.name} " not in f"{places} " and not ban.first(f"{each} {each.place}")
+    ]
+
+
+def _names(phrase: NounPhrase, region: Region) -> bool:
+    head = phrase.head
+    if region.label in (class_of(phrase), phrase.name, head.lower, plural(head.lemma)):
+        return True
+    if region.label == "person" or is_general(head.lower, head.lemma):
+        return is_kind_of(region.label, head.lemma) or is_kind_of(head.lemma, region.label)
+    return head.lemma == region.label.split()[-1]
+
+
+def _addition(
+    scene: Scene,
+    region: Region,
+    regions: Sequence[Region],
+    named: Sequence[NounPhrase],
+    request: Request,
+) -> Addition:
+    name = _EVERYDAY_NAMES.get(region.label, region.label)
+    place = _place(region, regions, named)
+    if name in _WITHOUT_ARTICLE:
+        return Addition(name, place, 0)
+    if region.count > 1:
+        answer = sure_answer(chances(scene, count_of(plural(name))), _SURE_OF_COUNT)
+        is_agreed = answer == str(region.count) and region.count < MANY
+        return Addition(plural(name), place, region.count if is_agreed else 0)
+    is_vivid = request.level is None or request.level >= 4
+    has_colour = is_vivid and region.label in _OF_ANY_COLOUR and region.box.area >= _CLEAR
+    return Addition(name, place, colour=sure_colour(scene, name) if has_colour else None)
+
+
+def _place(region: Region, regions: Sequence[Region], named: Sequence[NounPhrase]) -> str:
+    holders = [
+        it for it in regions if it is not region and share_inside(region.box, it.box) >= _WITHIN
+    ]
+    if any(it.label == "person" for it in holders):  # worn, held or behind them
+        return ANYWHERE
+    for holder in holders:
+        if holder.label in _SUPPORTS and region.label not in _FURNITURE:
+            said = next((it for it in named if _names(it, holder)), None)
+            name = _EVERYDAY_NAMES.get(holder.label, holder.label)
+            return f"on the {said.head.lower}" if said else f"on a {name}"
+    if region.box.right < _LEFT:
+        return "on the left"
+    return "on the right" if region.box.x > _RIGHT else ANYWHERE

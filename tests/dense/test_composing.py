@@ -1,0 +1,90 @@
+"""A description says what passed the checks, and no more."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tellwise import Box, Captioner
+from tellwise.engine.adapter import Role
+from tellwise.engine.model import Engine
+from tellwise.search.beams import Proposal
+from tellwise.search.limits import check
+from tellwise.vision.detection import Detection
+
+pytestmark = pytest.mark.filterwarnings("ignore::tellwise.UnmetLimitWarning")
+PICTURE = Image.new("RGB", (200, 100), "green")
+FUSED = (
+    "A cat is lying on a couch in a room, while a lamp "
+    "is standing near a wall and a rug is lying on the floor."
+)
+
+
+@pytest.fixture
+def describe(detections, answers, monkeypatch):
+    answers["there any"] = "no"  # no background
+    detections[:] = [
+        Detection("cat", 0.99, Box(0.3, 0.3, 0.3, 0.3)),
+        Detection("couch", 0.99, Box(0.2, 0.2, 0.5, 0.7)),
+        Detection("remote", 0.99, Box(0.5, 0.7, 0.1, 0.1)),
+        Detection("chair", 0.99, Box(0.8, 0.2, 0.2, 0.6)),
+    ]
+
+    def run(opening="A cat is on a couch.", model=None, **style):
+        def propose(_, jobs, lexicon, role=Role.CAPTION):
+            text = {Role.CAPTION: opening, Role.FUSION: FUSED}.get(role)
+            texts = [text or f"{job.frame.stand_in or 'A thing'}." for job in jobs]
+            return [
+                [Proposal(check(it, job.request, job.frame, lexicon), 0.0, it)]
+                for job, it in zip(jobs, texts, strict=True)
+            ]
+
+        monkeypatch.setattr(Engine, "propose", propose)
+        monkeypatch.setattr(Engine, "search_once", lambda _, jobs, *__: [[] for _ in jobs])
+        return Captioner(model, device="cpu").describe(PICTURE, **style)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("known", "style", "ending"),
+    [
+        ({}, {}, ", with a chair on the right and a remote on the couch."),
+        (
+            {"color is the chair": "red"},
+            {},
+            ", with a red chair on the right and a remote on the couch.",
+        ),
+        ({"remote on": "no"}, {}, ", with a chair on the right and a remote also visible."),
+        ({}, {"avoid": "chairs"}, ", with a remote on the couch."),
+        ({}, {"max_chars": 50}, ", with a chair on the right."),
+        ({}, {"max_chars": 25}, "."),
+    ],
+)
+def test_it_adds_what_is_sure_and_stops(describe, answers, known, style, ending):
+    answers.update(known)
+    result = describe(**style)
+    assert (result.caption, result.met, result.doubts) == (f"A cat is on a couch{ending}", True, ())
+
+
+def test_an_opening_with_a_list_is_followed_by_clauses(describe):
+    result = describe("A room has a cat and a couch.")
+    assert result.caption.endswith("couch; a chair is on the right, and a remote is on the couch.")
+
+
+def test_a_region_takes_the_better_name(describe, detections, monkeypatch):
+    detections[:] = [Detection("dog", 0.99, Box(0.0, 0.0, 1.0, 1.0))]
+    heat = np.ones((8, 8), np.float32)
+    monkeypatch.setattr("tellwise.dense.naming.attention_heat", lambda *_: [heat])
+    result = describe("A wolf is howling.")
+    assert result.caption == "A wolf is howling." and result.regions[0].label == "wolf"
+
+
+def test_only_a_length_that_the_facts_cannot_fill_has_the_adapter_write(describe, answers):
+    assert describe(words=(24, 30)).caption == FUSED
+    answers["there a rug"] = "no"
+    assert [it.text for it in describe(words=(25, 30)).doubts] == ["rug"]
+
+
+def test_a_user_s_fusion_adapter_writes_the_sentence(describe, tiny_adapter, tiny_model, tmp_path):
+    tiny_adapter.save(tmp_path / "own", tiny_model, Role.FUSION)
+    assert describe(model=tmp_path / "own").caption == FUSED
