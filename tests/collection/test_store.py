@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.collection_fake import draw
-from tellwise.collection import database, edits
+from tellwise.collection import database, edits, replacements
 from tellwise.collection.approved import ApprovedTexts
 from tellwise.collection.database import CollectionError, Database
 from tellwise.collection.location import data_folder
@@ -143,12 +143,15 @@ def test_undo_walks_back_and_typing_is_one_step(collection, ids):
 
 
 def test_replacing_everywhere_is_literal_and_its_undo_spares_later_edits(collection, ids):
-    name, count = edits.replace_everywhere(
+    name, count, _ = replacements.replace_everywhere(
         collection, "DOG", r"\1", match_case=False, whole_words=True
     )
     assert (count, collection.get(ids[0]).caption) == (2, r"A \1 on a sofa.")
     edits.edit(collection, ids[2], 2, caption="Later.")
-    assert edits.undo_everywhere(collection, name) == 1
+    assert replacements.undo_everywhere(collection, name)[1:] == (
+        1,
+        {"trip/c.jpg": "it was changed since"},
+    )
     assert [collection.get(n).caption for n in ids[::2]] == ["A dog on a sofa.", "Later."]
 
 

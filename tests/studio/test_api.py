@@ -198,9 +198,10 @@ def test_a_scan_finds_new_photos_and_peoples_sidecars(api, folder):
     (folder / "new.txt").write_text("Written by hand.")
     api.ok("POST", "scan")
     until(lambda: not api.ok("GET", "status")["scanning"])
-    assert [api.photo(each)["caption"] for each in api.listing(view="edited")] == [
+    assert [api.photo(each)["caption"] for each in api.listing(view="imported")] == [
         "Written by hand."
     ]
+    assert api.listing(view="edited") == []
 
 
 def test_pictures_are_upright_and_thumbnails_are_made_once(api, folder, monkeypatch):

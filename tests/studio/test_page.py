@@ -48,8 +48,9 @@ def test_open_dial_focus_pick_edit_reload_export(page, studio, folder):
 
     page.get_by_role("button", name="naps on a rug").click()
     expect(caption).to_have_value("A striped cat naps on a rug.")
-    expect(page.locator(".candidate").first).to_contain_text("naps on a rug")
     expect(page.locator("#taste")).to_contain_text(re.compile("1 lesson.*Likes.*rug", re.S))
+    page.locator("#name").hover()
+    expect(page.locator(".candidate").first).to_contain_text("naps on a rug")
 
     page.keyboard.press("e")
     page.keyboard.type(" Zzz 😴")
@@ -158,6 +159,7 @@ def test_the_grid_answers_the_dials_and_the_description_shows_its_regions(page, 
 def test_undo_takes_back_a_spell_of_typing_then_a_pick_and_their_lessons(page, studio):
     caption = _open(page, studio)
     page.get_by_role("button", name="Reject candidate 2").click()
+    page.locator("#name").hover()
     expect(page.locator(".candidate", has_text="sleeps")).to_have_count(0)
     page.locator(".candidate", has_text="yawns").get_by_role("button", name="Edit").click()
     page.keyboard.type(" Twice.")

@@ -66,7 +66,7 @@ def test_a_stale_tab_cannot_approve_a_text_that_it_did_not_show(page, studio):
 
 def test_a_save_whose_answer_was_lost_is_no_conflict(page, studio):
     caption = _edit(page, studio)
-    page.route("**/photos/1", lambda route: route.fetch() and route.abort(), times=1)
+    page.route("**/photos/1/steps", lambda route: route.fetch() and route.abort(), times=1)
     page.keyboard.type("!")
     until(lambda: studio.api.photo(1)["caption"] == "First.!", page)
     page.keyboard.type(" More.")

@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from tellwise.cli import options
+from tellwise.cli.output import complain
 from tellwise.errors import RequestError
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ XmpPlace = Annotated[
     _files("stem (photo.xmp, the default), full-name (photo.jpg.xmp) or embed.", metavar="PLACE"),
 ]
 XmpDescription = Annotated[
-    bool, _files("Also fill dc:description where it is empty.", "--xmp-description")
+    bool, _files("Also fill dc:description if the photo has no caption.", "--xmp-description")
 ]
 XmpKeywords = Annotated[bool, _files("Also merge the nouns into dc:subject.", "--xmp-keywords")]
 Dense = Annotated[bool, Option("--dense", help="Write a detailed sentence, as `describe` does.")]
@@ -127,6 +128,7 @@ def batch(
         Collection(folder, db, scratch=dry_run) as collection,
         surveying(collection, job.outputs, selection, report) as survey,
     ):
+        _warn(folder, survey.documents.warnings)
         if not dry_run:
             summaries.warn_ahead(folder, report)
         plan = plan_of(survey, job.with_taste_of(collection))
@@ -162,6 +164,7 @@ def export(
         raise RequestError(f"say what to --write: {', '.join(FORMATS)}")
     with Collection(folder, db, create=False) as collection:
         report = export(collection, outputs, Selection(include or (), exclude or ()))
+    _warn(folder, report.warnings)
     summaries.show_export(folder, report)
     raise typer.Exit(int(bool(report.failed)))
 
@@ -194,6 +197,11 @@ def restore(
         report = restore(collection, Selection(include or (), exclude or ()))
     summaries.show_restore(folder, report)
     raise typer.Exit(int(bool(report.failed)))
+
+
+def _warn(folder: Path, warnings: dict[str, str]) -> None:
+    for path, warning in warnings.items():
+        complain(f"warning: {folder / path}: {warning}")
 
 
 def _outputs_of(context: typer.Context) -> "Outputs":

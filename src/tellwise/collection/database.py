@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -32,6 +33,11 @@ def unpacked(path: bytes) -> str:
 def storable(text: str) -> str:
     """The text, with a question mark for whatever is not valid in UTF-8."""
     return text.encode("utf-8", "replace").decode()
+
+
+def folded(text: str) -> str:
+    """The same for any letter case, and whether accents are composed or not."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
 
 
 class Database:
@@ -108,6 +114,7 @@ class Database:
 
     def _migrate(self) -> None:
         done = self._version()
+        self._connection.create_function("folded", 1, folded, deterministic=True)
         for version, (_name, script) in enumerate(MIGRATIONS[done:], done + 1):
             self._connection.executescript(
                 f"BEGIN IMMEDIATE; {script}; PRAGMA application_id = {_APPLICATION_ID};"

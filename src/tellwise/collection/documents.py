@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tellwise.collection.formats.gallery import MOST_PHOTOS
-from tellwise.collection.formats.tables import Contents
+from tellwise.collection.formats.tables import Contents, jsonl_warning
 from tellwise.collection.ledger import ABSENT, Ledger, Seen
 from tellwise.collection.outputs import DOCUMENTS, Outputs
 from tellwise.collection.photo import Photo, file_digest
@@ -15,6 +15,7 @@ from tellwise.collection.scan import Listing, require_reachable
 from tellwise.collection.store import Collection
 from tellwise.errors import RequestError
 
+A_PERSONS = "not written, since a person made or edited it"
 _MOST_BYTES_KEPT = 500_000_000
 
 
@@ -31,11 +32,17 @@ class Documents:
                 f"a gallery holds at most {MOST_PHOTOS:,} photos; choose some with --include"
             )
         self.paths: dict[str, str] = {}
+        self.warnings: dict[str, str] = {}
+        """By path: why a file's usual reader would not take it as it is meant."""
         for kind in filter(DOCUMENTS.__contains__, outputs.formats):
             path = self._path(outputs.out) if outputs.out else DOCUMENTS[kind].name
             with self._ledger.failing_alone(path, report.failed):
                 self._needs_backup(path, kind)
                 self.paths[kind] = path
+        if jsonl := self.paths.get("jsonl"):
+            home = (collection.folder / jsonl).parent
+            if warning := jsonl_warning(home, self._way_from(jsonl), listing.photos):
+                self.warnings[jsonl] = warning
 
     def write(self) -> None:
         if not self.paths:
@@ -49,7 +56,8 @@ class Documents:
         for kind, path in self.paths.items():
             with self._ledger.failing_alone(path, self._report.failed):
                 if count or self._ledger.stamp(path):
-                    self._write(path, kind, f"{kind} {signature.hexdigest()}")
+                    way = self._way_from(path)
+                    self._write(path, kind, f"{kind} {signature.hexdigest()} {way!a}")
 
     def _write(self, path: str, kind: str, state: str) -> None:
         ledger, folder = self._ledger, self._collection.folder
@@ -60,7 +68,8 @@ class Documents:
         left_out: dict[str, str] = {}
         with ledger.replacing(path, stamp) as draft:
             with draft.open("w", encoding="utf-8", newline="") as out:
-                DOCUMENTS[kind].write(Contents(folder, self._photos, left_out), out)
+                contents = Contents(folder, self._photos, left_out, self._way_from(path))
+                DOCUMENTS[kind].write(contents, out)
             digest, written = file_digest(draft) or b"", ledger.stamp(str(draft)) or ABSENT
             ledger.claim(path, kind, digest, None)
             if needs_backup:
@@ -81,7 +90,7 @@ class Documents:
         if self._ledger.owns(path, kind, file_digest(self._collection.folder / path) or b""):
             return False
         if not self._overwrite:
-            raise OSError("not written, since a person made or edited it; use --out or --overwrite")
+            raise OSError(f"{A_PERSONS}; use --out or --overwrite")
         if size > _MOST_BYTES_KEPT:
             raise OSError("it is over 500 MB, too large to keep for `tellwise restore`")
         return True
@@ -89,6 +98,13 @@ class Documents:
     def _photos(self) -> Iterator[Photo]:
         captioned = self._collection.photos("captioned")
         return (each for each in captioned if each.path in self._listing.photos and not each.error)
+
+    def _way_from(self, path: str) -> str:
+        folder = self._collection.folder
+        try:
+            return Path(os.path.relpath(folder, (folder / path).parent)).as_posix()
+        except ValueError:  # It is on another of Windows's drives.
+            return folder.as_posix()
 
     def _path(self, out: Path) -> str:
         file, folder = Path(os.path.realpath(out)), self._collection.folder

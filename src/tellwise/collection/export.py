@@ -1,5 +1,7 @@
 """Write what is stored. No model is run."""
 
+from dataclasses import dataclass, field
+
 from tellwise.collection.outputs import Outputs
 from tellwise.collection.report import Report
 from tellwise.collection.selection import Selection
@@ -7,9 +9,17 @@ from tellwise.collection.store import Collection
 from tellwise.collection.survey import surveying
 
 
-def export(collection: Collection, outputs: Outputs, selection: Selection | None = None) -> Report:
+@dataclass
+class ExportReport(Report):
+    warnings: dict[str, str] = field(default_factory=dict)
+    """As `Documents.warnings`."""
+
+
+def export(
+    collection: Collection, outputs: Outputs, selection: Selection | None = None
+) -> ExportReport:
     """`done` counts the photos with a text, and `skipped` the others."""
-    report = Report()
+    report = ExportReport()
     with surveying(collection, outputs, selection, report) as survey:
         for standings in survey.standings():
             survey.sidecars.write(standings)
@@ -17,4 +27,5 @@ def export(collection: Collection, outputs: Outputs, selection: Selection | None
             report.done += exported
             report.skipped += len(standings) - exported
         survey.documents.write()
+        report.warnings = survey.documents.warnings
     return report

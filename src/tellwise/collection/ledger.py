@@ -36,6 +36,8 @@ class Seen(NamedTuple):
     """False if its caption is a person's."""
     state: str | None = None
     """What it was last brought up to date with."""
+    agreed: str | None = None
+    """The caption that it and its photo last had in common, which tells who changed since."""
 
 
 class Ledger:
@@ -50,9 +52,16 @@ class Ledger:
         return Seen(*rows[0]) if rows else None
 
     def note(self, path: str, kind: str, seen: Seen) -> None:
-        self._db.rows(
-            "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", packed(path), kind, *seen
-        )
+        sql = "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        self._db.rows(sql, packed(path), kind, *seen)
+
+    def agree(self, path: str, caption: str) -> None:
+        sql = "UPDATE files SET agreed = ?1, state = NULL WHERE path = ?2 AND agreed IS NOT ?1"
+        self._db.rows(sql, caption, packed(path))
+
+    def has_agreed(self, photo: int, kind: str, caption: str) -> bool:
+        sql = "SELECT 1 FROM files WHERE photo = ? AND kind = ? AND agreed = ?"
+        return bool(self._db.value(sql, photo, kind, caption))
 
     def kinds(self) -> list[str]:
         """Those of the files that have been read or written for single photos."""

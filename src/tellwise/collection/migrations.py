@@ -101,4 +101,62 @@ CREATE TABLE backups (
 CREATE INDEX backups_by_path ON backups (path, field);
 """
 
-MIGRATIONS = (("photos, texts and files", _FIRST),)
+_STATE_COLUMNS = """
+-- Read from a person's file, and unchanged since.
+ALTER TABLE {0} ADD COLUMN imported INTEGER NOT NULL DEFAULT 0;
+-- The studio's dials and boxes, as JSON.
+ALTER TABLE {0} ADD COLUMN steering TEXT;
+-- The candidates that a person turned down, as JSON.
+ALTER TABLE {0} ADD COLUMN rejected TEXT NOT NULL DEFAULT '[]';
+"""
+
+_SECOND = f"""
+{_STATE_COLUMNS.format("photos")}
+{_STATE_COLUMNS.format("history")}
+-- On an undoing: the step that Redo can still repeat.
+ALTER TABLE history ADD COLUMN reverts INTEGER;
+
+-- A text is imported if it is the one that a reading of a file left behind.
+CREATE TEMPORARY TABLE imports AS
+SELECT photo, coalesce(
+    (SELECT caption FROM history WHERE photo = reading.photo AND id > reading.id ORDER BY id),
+    (SELECT caption FROM photos WHERE id = reading.photo)
+) AS caption FROM history reading WHERE reason = 'file';
+UPDATE photos SET imported = TRUE WHERE writer IS NULL AND (id, caption) IN imports;
+UPDATE history SET imported = TRUE WHERE writer IS NULL AND (photo, caption) IN imports;
+
+-- The caption that the file and its photo last had in common.
+ALTER TABLE files ADD COLUMN agreed TEXT;
+UPDATE files SET agreed = caption WHERE own OR (photo, caption) IN imports;
+UPDATE files SET state = NULL WHERE NOT own;
+CREATE INDEX files_by_photo ON files (photo);
+DROP TABLE imports;
+
+ALTER TABLE candidates ADD COLUMN writer INTEGER REFERENCES writers;
+-- After an undoing, they may be those of a draft that is gone.
+UPDATE candidates SET writer = (SELECT writer FROM photos WHERE id = photo)
+WHERE photo NOT IN (SELECT photo FROM history WHERE undone);
+
+ALTER TABLE feedback ADD COLUMN step INTEGER REFERENCES history ON DELETE CASCADE;
+ALTER TABLE feedback ADD COLUMN ended_by INTEGER REFERENCES history ON DELETE SET NULL;
+CREATE INDEX feedback_by_photo ON feedback (photo);
+CREATE INDEX feedback_by_step ON feedback (step);
+CREATE INDEX feedback_by_ending ON feedback (ended_by);
+
+-- The feedback that counts: its step stands, and the step that ended it does not.
+CREATE VIEW lessons AS
+SELECT id, photo, event, CASE WHEN json_valid(event) THEN json_extract(event, '$.kind') END AS kind
+FROM feedback
+WHERE NOT coalesce((SELECT undone FROM history WHERE id = step), FALSE)
+    AND coalesce((SELECT undone FROM history WHERE id = ended_by), TRUE);
+
+CREATE TABLE replacements (name TEXT NOT NULL UNIQUE, find TEXT, replacement TEXT);
+INSERT INTO replacements (name)
+SELECT change FROM history WHERE change IS NOT NULL GROUP BY change ORDER BY min(id);
+
+CREATE TABLE preferences (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
+
+UPDATE photos SET searchable = folded(searchable) WHERE searchable != folded(searchable);
+"""
+
+MIGRATIONS = (("photos, texts and files", _FIRST), ("steps, lessons and agreed texts", _SECOND))

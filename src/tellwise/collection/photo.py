@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tellwise.collection.database import storable, unpacked
+from tellwise.collection.database import folded, storable, unpacked
 
 SELECT_PHOTOS = """
     SELECT id, path, size, modified, changed, digest, picture, error, caption, description,
-        (SELECT settings FROM writers WHERE id = writer), approved, unmet, doubt, revision, run
+        (SELECT settings FROM writers WHERE id = writer), approved, unmet, doubt, revision, run,
+        imported, steering, rejected
     FROM photos
 """
 
@@ -42,8 +43,14 @@ class Photo:
     doubt: float
     """0 to 1: how much it needs a person's look."""
     revision: int
-    """Rises with every change of its text or approval."""
+    """Rises with every step."""
     run: int | None
+    imported: bool
+    """Whether its text was read from a person's file, and is unchanged since."""
+    steering: str | None
+    """The studio's dials and boxes, as JSON; None if it was never steered."""
+    rejected: tuple[str, ...]
+    """The candidates that a person turned down."""
 
     @classmethod
     def of(cls, row: tuple[Any, ...]) -> "Photo":
@@ -51,6 +58,7 @@ class Photo:
         values = list(row)
         values[1], values[12] = unpacked(row[1]), tuple(row[12].splitlines())
         values[4], values[11] = bool(row[4]), bool(row[11])
+        values[16], values[18] = bool(row[16]), tuple(json.loads(row[18]))
         return cls(*values)
 
     @property
@@ -78,7 +86,7 @@ class Photo:
 
 
 def searchable(path: str, caption: str | None = None, description: str | None = None) -> str:
-    return storable("\n".join(filter(None, (path, caption, description)))).casefold()
+    return folded(storable("\n".join(filter(None, (path, caption, description)))))
 
 
 def file_digest(path: Path) -> bytes | None:

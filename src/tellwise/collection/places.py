@@ -1,12 +1,12 @@
 """Which files carry each photo's text, less those that two photos would share."""
 
 import os
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from tellwise.collection.database import folded
 from tellwise.collection.formats.carrier import Carrier
 from tellwise.collection.scan import Found, Listing, stem_of
 
@@ -23,7 +23,7 @@ class Places:
         """Each with the photos that want it."""
         namesakes = defaultdict(list)
         for photo in listing.photos.values() if carriers else ():
-            namesakes[_folded(stem_of(photo.path))].append(photo)
+            namesakes[folded(stem_of(photo.path))].append(photo)
         for photos in namesakes.values():
             if len(photos) > 1:
                 self._find_contests(folder, photos)
@@ -36,7 +36,7 @@ class Places:
         return [Place(each, path) for each in self._carriers for path in each.paths(photo)]
 
     def _find_contests(self, folder: Path, photos: list[Found]) -> None:
-        name_of = _folded if _ignores_case(folder / photos[0].path) else str
+        name_of = folded if _ignores_case(folder / photos[0].path) else str
         wanting = defaultdict(list)
         for photo in photos:
             for place in self._wanted(photo):
@@ -44,10 +44,6 @@ class Places:
         for rivals in wanting.values():
             if len(rivals) > 1:
                 self.contested |= {place: [photo for _, photo in rivals] for place, _ in rivals}
-
-
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
 
 
 def _ignores_case(file: Path) -> bool:

@@ -1,4 +1,4 @@
-"""What a review asks of a collection: an order to work in, new photos, and lessons to forget."""
+"""What a review asks of a collection: an order to work in, new photos, and a training set."""
 
 import shlex
 from collections.abc import Callable
@@ -61,17 +61,6 @@ def add_photo(collection: Collection, path: str) -> Photo:
         )
         found = db.value("SELECT id FROM photos WHERE NOT missing AND path = ?", packed(path))
         return collection.get(found)
-
-
-def keep_feedback(collection: Collection, event: str, photo: int | None) -> int:
-    """Returns a number for `forget_feedback`."""
-    with collection.db.transaction():
-        collection.add_feedback(event, photo)
-        return int(collection.db.value("SELECT max(id) FROM feedback"))
-
-
-def forget_feedback(collection: Collection, number: int) -> None:
-    collection.db.rows("DELETE FROM feedback WHERE id = ?", number)
 
 
 def change_mark(collection: Collection) -> str:

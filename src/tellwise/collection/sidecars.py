@@ -1,7 +1,8 @@
 """Keep the files beside photos and the collection in step, without losing a person's text.
 
-A caption that a person put in a file becomes the photo's. A field is written only if it is empty
-or holds exactly what Tellwise put there; --overwrite first keeps what it replaces.
+A file and its photo are compared with the caption that they last agreed on. If only one of them has
+changed, the other takes the change; if both have, both stay. Any other field is written only if it
+is empty or holds exactly what Tellwise put there; --overwrite first keeps what it replaces.
 """
 
 import posixpath
@@ -30,13 +31,32 @@ class _File:
     stamp: Stamp | None
     fields: Fields
     own: set[str]
+    agreed: str | None
+    inherited: Fields
+    """What people wrote in the photo itself, which this file must not hide."""
     changes: dict[str, bytes | None] = field(default_factory=dict)
 
+    @property
+    def main(self) -> str:
+        return self.place.carrier.main_fields[0]
+
+    @property
+    def caption(self) -> str | None:
+        return text_of(self.fields[self.main]) if self.main in self.fields else None
+
+    @property
+    def takes_edits(self) -> bool:
+        """Whether a person's text has followed the one that the file still holds."""
+        return self.photo.protected and self.agreed is not None and self.agreed == self.caption
+
+    def is_ours(self, name: str) -> bool:
+        """Whether a change is Tellwise's text, and not a copy of a person's."""
+        return self.changes[name] not in (None, self.inherited.get(name))
+
     def seen(self, state: str | None = None) -> Seen:
-        main = self.place.carrier.main_fields[0]
-        caption = text_of(self.fields[main]) if main in self.fields else None
-        own = main in self.own or main not in self.fields
-        return Seen(self.photo.id, *self.stamp or ABSENT, caption, own, state)
+        own = self.main in self.own or self.main not in self.fields
+        agreed = self.caption if own else self.agreed
+        return Seen(self.photo.id, *self.stamp or ABSENT, self.caption, own, state, agreed)
 
 
 @dataclass
@@ -51,7 +71,7 @@ class Standing:
 
 
 class Sidecars:
-    """Reads the kinds of file asked for now or before, and writes those asked for now."""
+    """Writes the kinds of file asked for. Reads those too, and those of `earlier` runs."""
 
     def __init__(
         self,
@@ -60,15 +80,18 @@ class Sidecars:
         outputs: Outputs,
         tool: exiftool.ExifTool,
         report: Report,
+        *,
+        earlier: bool = True,
     ) -> None:
         self._collection, self._report, self._overwrite = collection, report, outputs.overwrite
         self._ledger, self._asked = Ledger(collection), outputs.carriers(tool)
-        earlier = [
+        self._listing, kinds = listing, self._ledger.kinds() if earlier else []
+        others = [
             carrier_of(kind, tool)
-            for kind in sorted(set(self._ledger.kinds()) - {each.kind for each in self._asked})
+            for kind in sorted(set(kinds) - {each.kind for each in self._asked})
             if exiftool.is_installed() or not kind.startswith("xmp")
         ]
-        self._places = Places(collection.folder, listing, [*self._asked, *earlier])
+        self._places = Places(collection.folder, listing, [*self._asked, *others])
         for place, photos in self._places.contested.items():
             if place.carrier in self._asked:
                 names = " and ".join(map(posixpath.basename, photos))
@@ -82,21 +105,21 @@ class Sidecars:
             for place in self._places.of(standing.photo.path):
                 with self._ledger.failing_alone(place.path, self._report.failed):
                     stamp, last = self._ledger.stamp(place.path), self._ledger.seen(place.path)
-                    now = last = last if last and last.photo == standing.photo.id else None
-                    if not last or (last.size, last.modified) != (stamp or ABSENT):
-                        fresh.append(self._open(place, standing.photo, stamp, is_new=not last))
+                    now = last if last and last.photo == standing.photo.id else None
+                    if not now or (now.size, now.modified) != (stamp or ABSENT):
+                        fresh.append(self._open(place, standing.photo, stamp))
                         now = fresh[-1].seen()
-                    looks.append((standing, place, last, now))
+                    looks.append((standing, place, now))
         # Together, so that a kill cannot leave an edit noted but not taken in.
         with self._collection.db.transaction():
             for file in fresh:
-                if file.stamp or self._ledger.seen(file.place.path):
+                if file.stamp or file.fields or self._ledger.seen(file.place.path):
                     self._settle(file, None)
-            for standing, place, last, now in looks:
-                if now and not now.own:
-                    self._take_in(standing, place, last, now)
-        for standing, place, _, now in looks:
-            if now and place.carrier in self._asked and self._is_behind(standing.photo, place, now):
+            for standing, place, now in looks:
+                if not now.own:
+                    self._take_in(standing, place, now)
+        for standing, place, now in looks:
+            if place.carrier in self._asked and self._is_behind(standing.photo, place, now):
                 standing.behind.append(place)
         return standings
 
@@ -129,26 +152,46 @@ class Sidecars:
                 files.append(self._planned(place, standing.photo))
         return files
 
-    def _open(self, place: Place, photo: Photo, stamp: Stamp | None, *, is_new: bool) -> _File:
+    def _open(self, place: Place, photo: Photo, stamp: Stamp | None) -> _File:
         fields = place.carrier.read(self._collection.folder / place.path) if stamp else {}
+        last = self._ledger.seen(place.path)
+        last = last if last and last.photo == photo.id else None
         own = {
             name
             for name, content in fields.items()
-            if self._ledger.owns(place.path, name, digest_of(content), photo.id if is_new else None)
+            if self._ledger.owns(place.path, name, digest_of(content), None if last else photo.id)
         }
-        return _File(place, photo, stamp, fields, own)
+        file = _File(place, photo, stamp, fields, own, None, self._inherited(place, photo))
+        if file.main in file.inherited:
+            fields.setdefault(file.main, file.inherited[file.main])
+        if last:
+            file.agreed = last.agreed
+        elif file.caption and self._ledger.has_agreed(photo.id, place.carrier.kind, file.caption):
+            file.agreed = file.caption  # It was renamed along with its photo.
+        return file
 
-    def _take_in(self, standing: Standing, place: Place, last: Seen | None, now: Seen) -> None:
+    def _inherited(self, place: Place, photo: Photo) -> Fields:
+        carrier, found = place.carrier, Fields()
+        for path in carrier.sources(self._listing.photos[photo.path]) * (carrier in self._asked):
+            for name, content in carrier.read_source(self._collection.folder / path):
+                if not self._ledger.owns(path, name, digest_of(content), photo.id):
+                    found.setdefault(name, content)
+        return found
+
+    def _take_in(self, standing: Standing, place: Place, now: Seen) -> None:
         photo, standing.held = standing.photo, True
         if self._overwrite and (photo.caption is not None or now.caption is None):
             return
         stored = one_line(photo.caption or "")
         if now.caption is None:
             self._report.kept[place.path] = "it is not UTF-8, so no export has its text"
-        elif not photo.protected or (last and last.caption == stored != now.caption):
+        elif not photo.protected or now.agreed == stored != now.caption:
             with suppress(edits.StaleEditError):  # The next run looks again.
                 standing.photo = edits.adopt(self._collection, photo, now.caption)
-        elif now.caption != stored:
+                self._ledger.agree(place.path, now.caption)
+        elif now.caption == stored:
+            self._ledger.agree(place.path, stored)
+        elif now.caption != now.agreed:
             self._report.kept[place.path] = "it differs from the person's text in the collection"
 
     def _is_behind(self, photo: Photo, place: Place, now: Seen) -> bool:
@@ -157,14 +200,18 @@ class Sidecars:
         return self._overwrite or now.state != _state(photo, place)
 
     def _planned(self, place: Place, photo: Photo) -> _File:
-        file = self._open(place, photo, self._ledger.stamp(place.path), is_new=False)
-        for name, new in place.carrier.wanted(photo, file.fields).items():
+        file = self._open(place, photo, self._ledger.stamp(place.path))
+        for name, new in place.carrier.wanted(photo, file.fields, file.inherited).items():
             old = file.fields.get(name)
             if old is None or name in file.own:
                 allowed = True
+            elif new is not None and text_of(new) == text_of(old):
+                allowed = False
             else:
-                replaceable = self._overwrite and name in place.carrier.main_fields
-                allowed = replaceable and new is not None and text_of(new) != text_of(old)
+                is_forced = self._overwrite and name in place.carrier.main_fields
+                allowed = (is_forced and new is not None) or (
+                    name == file.main and file.takes_edits
+                )
             if allowed and new != old:
                 file.changes[name] = new
         return file
@@ -172,10 +219,13 @@ class Sidecars:
     def _announce(self, file: _File) -> None:
         (carrier, path), photo = file.place, file.photo.id
         for name, content in file.changes.items():
-            if content:
+            if content and file.is_ours(name):
                 self._ledger.claim(path, name, digest_of(content), photo)
-            if name in file.fields and name not in file.own:
-                self._ledger.back_up(path, carrier.kind, name, file.fields[name], photo)
+            if not (old := file.fields.get(name)) or name in file.own:
+                continue
+            # The history has the text that an edit replaces, but not its line breaks.
+            if self._overwrite or not content or len(old.strip().splitlines()) > 1:
+                self._ledger.back_up(path, carrier.kind, name, old, photo)
                 self._report.overwritten.add(file.photo.path)
 
     def _replace(self, file: _File) -> None:
@@ -197,7 +247,7 @@ class Sidecars:
             )
         file.stamp = stamp
         file.fields = {name: new for name, new in (file.fields | file.changes).items() if new}
-        file.own = (file.own | file.changes.keys()) & file.fields.keys()
+        file.own = (file.own - file.changes.keys()) | set(filter(file.is_ours, file.changes))
         self._report.written += 1
 
     def _settle(self, file: _File, state: str | None) -> None:

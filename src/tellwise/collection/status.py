@@ -22,6 +22,7 @@ def status_of(collection: Collection) -> dict[str, Any]:
         " GROUP BY writer ORDER BY 2 DESC"
     )
     counts = collection.counts()
+    counts["edited"] += counts["imported"]  # Here it stands for all that people wrote.
     return {
         "folder": str(collection.folder),
         "db": str(db.file) if db.file.exists() else None,
@@ -29,7 +30,7 @@ def status_of(collection: Collection) -> dict[str, Any]:
         "photos": counts.pop("all"),
         **{str(view): count for view, count in counts.items()},
         "missing": db.value("SELECT count(*) FROM photos WHERE missing AND caption IS NOT NULL"),
-        "feedback": db.value("SELECT count(*) FROM feedback"),
+        "feedback": db.value("SELECT count(*) FROM lessons"),
         "restorable": restorable(collection),
         "writers": [{"settings": json.loads(w), "photos": n} for w, n in writers],
         "failures": report.failed | {each.path: each.error for each in collection.photos("failed")},

@@ -5,19 +5,19 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from filelock import FileLock, Timeout
 
 from tellwise.collection import location
-from tellwise.collection.database import CollectionError, Database, packed, storable
+from tellwise.collection.database import CollectionError, Database, folded, packed, storable
 from tellwise.collection.photo import SELECT_PHOTOS, Photo
 from tellwise.errors import RequestError
 from tellwise.results import Candidate
 
 View = Literal[
     "all", "captioned", "uncaptioned", "doubtful", "edited", "approved", "decorative", "unmet",
-    "failed",
+    "failed", "imported",
 ]  # fmt: skip
 Order = Literal["path", "review"]
 
@@ -27,7 +27,8 @@ VIEWS: dict[View, str] = {
     "captioned": "caption IS NOT NULL",
     "uncaptioned": "caption IS NULL",
     "doubtful": f"NOT approved AND doubt >= {DOUBTFUL}",
-    "edited": "caption IS NOT NULL AND writer IS NULL",
+    "edited": "caption IS NOT NULL AND writer IS NULL AND NOT imported",
+    "imported": "imported",
     "approved": "approved",
     "decorative": "caption = ''",
     "unmet": "unmet != ''",
@@ -148,20 +149,25 @@ class Collection:
         records = json.loads(stored or "[]")
         return tuple(Candidate(**each | {"unmet": tuple(each["unmet"])}) for each in records)
 
+    def candidates_settings(self, photo: int) -> dict[str, Any]:
+        """What the stored candidates were written for, whatever the photo's text is now."""
+        sql = "SELECT settings FROM candidates, writers WHERE photo = ? AND id = writer"
+        return dict(json.loads(self.db.value(sql, photo) or "{}"))
+
     def add_feedback(self, event: str, photo: int | None = None) -> None:
         """Keep an event, as `Feedback.to_json` gives it."""
         self.db.rows("INSERT INTO feedback (photo, event) VALUES (?, ?)", photo, event)
 
     def feedback(self) -> list[str]:
-        """Oldest first."""
-        return [event for (event,) in self.db.rows("SELECT event FROM feedback ORDER BY id")]
+        """The events that count, oldest first."""
+        return [event for (event,) in self.db.rows("SELECT event FROM lessons ORDER BY id")]
 
     def _lock(self) -> FileLock:
         return FileLock(f"{self.db.file}.lock")
 
 
 def _condition(view: View, search: str) -> tuple[str, list[str]]:
-    terms = storable(search).casefold().split()
+    terms = folded(storable(search)).split()
     if len(terms) > _MOST_SEARCH_TERMS:
         raise RequestError(f"a search may have at most {_MOST_SEARCH_TERMS} words")
     tests = ["NOT missing", VIEWS[view], *["instr(searchable, ?)"] * len(terms)]

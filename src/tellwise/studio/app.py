@@ -7,7 +7,7 @@ from fastapi import FastAPI
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
-from tellwise.studio.api import collection, feedback, model, photos, pictures
+from tellwise.studio.api import collection, feedback, model, photos, pictures, sidecars, steps
 from tellwise.studio.errors import EXPECTED, answer_to
 from tellwise.studio.guard import Guard
 from tellwise.studio.records import Problem
@@ -30,7 +30,7 @@ def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
     )
     app.state.workspace = workspace
     app.add_middleware(Guard, token=token)
-    for part in (model, feedback, photos, pictures, collection):
+    for part in (model, feedback, photos, steps, pictures, sidecars, collection):
         app.include_router(part.router, prefix="/api/v1")
     # Windows's registry may call them plain text, which a browser refuses to run.
     mimetypes.add_type("text/javascript", ".js")

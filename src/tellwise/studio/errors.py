@@ -1,6 +1,7 @@
 """The studio's own refusals, and the one shape that every error has over HTTP."""
 
 import logging
+import re
 from http import HTTPStatus
 
 from fastapi.exceptions import RequestValidationError
@@ -13,9 +14,10 @@ from tellwise.collection.edits import StaleEditError
 from tellwise.collection.scan import cause_of
 from tellwise.collection.store import UnknownPhotoError
 from tellwise.errors import ImageError, ModelError, TellwiseError
-from tellwise.studio.records import PhotoRecord, Problem
+from tellwise.studio.records import Problem
 
 _log = logging.getLogger(__name__)
+_ADVICE_WITH_A_FLAG = re.compile(r"(, or|;[^;,]*) --[a-z][^;]*$")
 
 
 class BusyError(TellwiseError):
@@ -62,10 +64,18 @@ def answer_to(request: Request, error: Exception) -> JSONResponse:
         if isinstance(error, kind):
             more = {}
             if isinstance(error, StaleEditError):
-                folder = request.app.state.workspace.collection.folder
-                more["current"] = PhotoRecord.of(error.current, folder)
+                more["current"] = request.app.state.workspace.record(error.current)
             return refusal(status, message_of(error), code, **more)
     return refusal(HTTPStatus.INTERNAL_SERVER_ERROR, message_of(error), "internal")
+
+
+def without_flags(message: str) -> str:
+    """The library's advice may end in a flag of the command line, which is of no use here."""
+    return _ADVICE_WITH_A_FLAG.sub("", message)
+
+
+def notes_of(causes: dict[str, str]) -> dict[str, str]:
+    return {storable(path): storable(without_flags(cause)) for path, cause in causes.items()}
 
 
 def message_of(error: Exception) -> str:
@@ -78,6 +88,6 @@ def message_of(error: Exception) -> str:
     if isinstance(error, OSError):
         return f"{error.filename}: {cause_of(error)}" if error.filename else cause_of(error)
     if isinstance(error, EXPECTED):
-        return str(error)
+        return without_flags(str(error))
     _log.error("Unexpected failure", exc_info=error)
     return f"an unexpected {type(error).__name__}; the terminal has the details"

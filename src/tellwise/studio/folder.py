@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+from collections.abc import Callable, Iterable
 from itertools import count, islice
 from pathlib import Path, PureWindowsPath
 
@@ -15,12 +16,12 @@ from tellwise.collection.report import Report
 from tellwise.collection.review import add_photo
 from tellwise.collection.store import Collection
 from tellwise.collection.survey import Survey, surveying
-from tellwise.errors import ImageError
+from tellwise.collection.sync import KINDS, has_sidecar, sidecar_of
+from tellwise.errors import ImageError, RequestError
 from tellwise.images import IMAGE_SUFFIXES, load_image
 from tellwise.storage import replacing
-from tellwise.studio.errors import OutsideError, message_of
+from tellwise.studio.errors import OutsideError, message_of, notes_of
 
-_SIDECARS = Outputs(("txt", "caption"))
 _PHOTOS_AT_ONCE = 200
 _NOT_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"|?*]')
 _LONGEST_STEM = 200  # bytes
@@ -36,11 +37,13 @@ def inbox() -> Path:
 class Folder:
     def __init__(self, collection: Collection) -> None:
         self._collection = collection
-        # A scan would take a photo that arrived during it for one that is gone.
-        self._lock = threading.Lock()
+        self.lock = threading.Lock()
+        """Held to scan or to write: a scan would take a photo that arrived during it for gone."""
         self.scanned = threading.Event()
         self.error: str | None = None
         """Why the last scan failed."""
+        self.problems: dict[str, str] = {}
+        """By path: why a sidecar or a folder cannot be used. It is replaced, never changed."""
 
     def holds(self, path: str) -> bool:
         top = self._collection.folder
@@ -52,24 +55,48 @@ class Folder:
             raise OutsideError(f"{path} is a link that leads out of the folder, so it is not shown")
         return self._collection.folder / path
 
-    def start_scan(self) -> None:
-        self.scanned.clear()
-        threading.Thread(target=self._scan, name="scan", daemon=True).start()
+    def note_problems(self, mended: Iterable[str], failed: dict[str, str]) -> None:
+        top, gone = self._collection.folder, set(mended)
+        # Namesakes would share both kinds of sidecar, and one mention is enough.
+        news = {
+            p: why for p, why in failed.items() if not p.endswith(".caption") or (top / p).exists()
+        }
+        self.problems = {p: why for p, why in self.problems.items() if p not in gone} | notes_of(
+            news
+        )
 
-    def add(self, name: str, content: bytes) -> Photo:
-        """Under a name that is free; the same file under the same name is not kept twice."""
+    def start_scan(self, then: Callable[[], None]) -> None:
+        self.scanned.clear()
+        threading.Thread(target=self._scan, args=[then], name="scan", daemon=True).start()
+
+    def add(self, name: str, content: bytes) -> tuple[Photo, bool]:
+        """Under a free name, and whether it is new: a file of that name is not kept twice."""
         stem, suffix = _parts(name)
         try:
             load_image(content, min_side=64)
         except ImageError as error:
             raise ImageError(f"{stem}{suffix}: {str(error).removeprefix('image: ')}") from None
-        with self._lock:
+        with self.lock:
             names = (f"{stem}{f' ({n})' if n > 1 else ''}{suffix}" for n in count(1))
             path = next(each for each in names if self._has_room(each, content))
-            if not (file := self._collection.folder / path).exists():
-                with replacing(file) as draft:
-                    draft.write_bytes(content)
-            return add_photo(self._collection, path)
+            is_new = self._put(path, content) or not self._collection.at(path)
+            return add_photo(self._collection, path), is_new
+
+    def add_sidecar(self, photo: int, kind: str, content: bytes) -> None:
+        self.file_of(photo)
+        path = sidecar_of(self._collection.get(photo), kind)
+        with self.lock:
+            if not self._has_room(path, content):
+                raise RequestError(f"{path} is there already with another text, which is kept")
+            self._put(path, content)
+
+    def _put(self, path: str, content: bytes) -> bool:
+        """Whether the file was absent."""
+        if (file := self._collection.folder / path).exists():
+            return False
+        with replacing(file) as draft:
+            draft.write_bytes(content)
+        return True
 
     def _has_room(self, path: str, content: bytes) -> bool:
         file = self._collection.folder / path
@@ -78,10 +105,11 @@ class Folder:
         is_alike = self.holds(path) and file.is_file() and file.stat().st_size == len(content)
         return is_alike and file.read_bytes() == content
 
-    def _scan(self) -> None:
-        with self._lock:
+    def _scan(self, then: Callable[[], None]) -> None:
+        with self.lock:
             try:
                 self._look_around()
+                then()
                 self.error = None
             except Exception as error:  # The page shows it.
                 self.error = message_of(error)
@@ -89,16 +117,16 @@ class Folder:
 
     def _look_around(self) -> None:
         try:
-            with surveying(self._collection, _SIDECARS, None, Report()) as survey:
+            with surveying(self._collection, Outputs(KINDS), None, Report()) as survey:
                 self._read_sidecars(survey)
+            self.note_problems(self.problems, survey.report.failed)
         except CollectionError:  # A batch has the files, and takes in their captions itself.
             refresh(self._collection)
 
     def _read_sidecars(self, survey: Survey) -> None:
         def has_own(photo: Photo) -> bool:
-            top, paths = self._collection.folder, survey.sidecars.paths(photo)
-            present = [path for path in paths if os.path.lexists(top / path)]
-            return bool(present) and all(map(self.holds, present))
+            kinds = [kind for kind in KINDS if has_sidecar(self._collection, photo, kind)]
+            return bool(kinds) and all(self.holds(sidecar_of(photo, kind)) for kind in kinds)
 
         listed = (each for each in self._collection.photos() if each.path in survey.listing.photos)
         photos = filter(has_own, listed)

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Sequence
 
-from tellwise.collection.review import forget_feedback, keep_feedback
 from tellwise.collection.store import Collection
 from tellwise.ranking.feedback import Feedback
 from tellwise.ranking.rankers import best_of
@@ -27,16 +26,9 @@ class Teacher:
         with self._lock:
             return self._current().scores(candidates)
 
-    def learn(self, event: Feedback, photo: int | None) -> int:
-        """Returns a number for `forget`."""
-        with self._lock:
-            self._is_behind = True
-            return keep_feedback(self._collection, event.to_json(), photo)
-
-    def forget(self, number: int) -> None:
-        with self._lock:
-            self._is_behind = True
-            forget_feedback(self._collection, number)
+    def expire(self) -> None:
+        """Call it once the stored lessons may have changed."""
+        self._is_behind = True
 
     def summary(self) -> tuple[int, Leanings]:
         """How many lessons it has had, and what it made of them."""
@@ -61,6 +53,7 @@ class Teacher:
 
     def _current(self) -> Taste:
         if self._is_behind:
+            self._is_behind = False  # First, so that a lesson stored meanwhile is not missed.
             events = self._collection.feedback()
             while self._learned != events[: len(self._learned)]:
                 self._taste.undo()
@@ -68,5 +61,4 @@ class Teacher:
             for event in events[len(self._learned) :]:
                 self._taste.learn(Feedback.from_json(event))
                 self._learned.append(event)
-            self._is_behind = False
         return self._taste

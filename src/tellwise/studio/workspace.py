@@ -7,21 +7,26 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from tellwise.collection.clashes import Sidecar, troubled
 from tellwise.collection.doubt import doubt_of
 from tellwise.collection.job import Job
+from tellwise.collection.photo import Photo
 from tellwise.collection.review import change_mark
+from tellwise.collection.steering import same_pool
 from tellwise.collection.store import Collection, View
 from tellwise.language.scoring import LexiconSource, open_lexicon
 from tellwise.results import Caption, Explanation
 from tellwise.studio.background import Background
 from tellwise.studio.desk import Desk
 from tellwise.studio.folder import Folder
+from tellwise.studio.records import PhotoRecord
+from tellwise.studio.syncing import Syncing
 from tellwise.studio.teacher import Teacher
 
 if TYPE_CHECKING:
     from tellwise.captioner import Captioner
 
-_NO_PART_IN_THE_POOL = {"tellwise", "candidates", "rank"}
+_NOT_UTF8 = "it is not UTF-8, so it is neither read nor written; save it as UTF-8"
 
 
 class Workspace:
@@ -40,11 +45,15 @@ class Workspace:
         self.key = hashlib.sha256(os.fsencode(collection.db.file)).hexdigest()[:16]
         self.lexicon = open_lexicon(lexicon)
         self.folder, self.teacher = Folder(collection), Teacher(collection)
-        self.desk = Desk(captioner)
+        self.desk, self.syncing = Desk(captioner), Syncing(collection, self.folder)
         self.background = Background(collection, self.folder, self.desk, self.teacher)
         self._writer, self._run = writer or Job(), uuid.uuid4().hex[:8]
         self._counted: tuple[str, dict[View, int]] = ("", {})
-        self.folder.start_scan()
+        self._troubled: tuple[str, list[tuple[Photo, Sidecar]]] = ("", [])
+        self.scan()
+
+    def scan(self) -> None:
+        self.folder.start_scan(then=self.syncing.follow)
 
     def stop(self) -> None:
         """Give the model no more work."""
@@ -55,6 +64,16 @@ class Workspace:
         self.stop()
         self.desk.worker.close()
         self.background.close()
+        self.syncing.close()
+
+    def record(self, photo: Photo) -> PhotoRecord:
+        return PhotoRecord.of(photo, self.collection)
+
+    def changed(self, photo: Photo) -> PhotoRecord:
+        """The ranker and the sidecars follow every step."""
+        self.teacher.expire()
+        self.syncing.follow([photo.id])
+        return self.record(photo)
 
     def job(self, choices: Mapping[str, Any]) -> Job:
         """Raises RequestError if the choices are wrong."""
@@ -66,11 +85,20 @@ class Workspace:
             self._counted = mark, self.collection.counts()
         return self._counted
 
+    def sidecar_trouble(self) -> tuple[list[int], dict[str, str]]:
+        """The photos whose text clashes with a file's, and other files' problems by path."""
+        if (mark := change_mark(self.collection)) != self._troubled[0]:
+            self._troubled = mark, troubled(self.collection)
+        found = self._troubled[1]
+        clashing = dict.fromkeys(photo.id for photo, file in found if file.state == "clash")
+        unreadable = {file.path: _NOT_UTF8 for _, file in found if file.state == "unreadable"}
+        return list(clashing), unreadable | self.folder.problems
+
     def stored_candidates(self, photo: int, job: Job, count: int) -> Caption | None:
         """Those that were written for the same request, if there are enough."""
         self.folder.file_of(photo)
-        known = self.collection.get(photo)
-        if known.changed or _pool_of(known.settings or {}) != _pool_of(job.settings):
+        written_for = self.collection.candidates_settings(photo)
+        if self.collection.get(photo).changed or not same_pool(written_for, job.settings):
             return None
         if not (result := self.teacher.stored(photo)) or len(result.candidates) < count:
             return None
@@ -83,7 +111,3 @@ class Workspace:
             " WHERE id = ?2 AND caption = ?3 AND writer IS NOT NULL AND doubt < ?1",
             *(doubt_of(replace(explained, met=True)), photo, explained.caption),
         )
-
-
-def _pool_of(settings: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in settings.items() if name not in _NO_PART_IN_THE_POOL}

@@ -26,7 +26,14 @@ class Carrier(Protocol):
     def read(self, file: Path) -> Fields:
         """Raises OSError, as `write` does."""
 
-    def wanted(self, photo: Photo, present: Fields) -> Changes: ...
+    def sources(self, photo: Found) -> list[str]:
+        """The files whose own texts a reader would no longer show once this one has some."""
+
+    def read_source(self, file: Path) -> list[tuple[str, bytes]]:
+        """Those texts, each under the field that would hide it, in readers' order of choice."""
+
+    def wanted(self, photo: Photo, present: Fields, inherited: Fields) -> Changes:
+        """inherited: what people wrote in the sources."""
 
     def write(self, file: Path, draft: Path, changes: Changes) -> None:
         """Make the draft of the changed file, or no draft if nothing would be left of it."""

@@ -1,10 +1,12 @@
 """Hugging Face's metadata.jsonl, COCO's results, and CSV for spreadsheets."""
 
 import csv
+import glob
 import json
+import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TextIO
@@ -13,6 +15,9 @@ from tellwise.collection.database import storable
 from tellwise.collection.photo import Photo
 
 _COCO_NAME = re.compile(r"(?:COCO_[a-z]+\d{4}_)?(\d{1,15})", re.ASCII)
+_NAMES_A_SPLIT = re.compile(
+    r"(^|[-._ 0-9/])(train(ing)?|test(ing)?|val(id(ation)?)?|dev|eval(uation)?)[-._ 0-9/]"
+)
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 
 
@@ -25,14 +30,31 @@ class Contents:
     """The readable ones with a text, by path."""
     failed: dict[str, str]
     """Where a photo that has to be left out is noted."""
+    way: str = "."
+    """From the file's own folder to the photos'."""
 
 
 def write_jsonl(contents: Contents, out: TextIO) -> None:
     for photo in contents.photos():
-        if storable(photo.path) != photo.path:  # `datasets` would refuse the whole file.
+        name = posixpath.normpath(posixpath.join(contents.way, photo.path))
+        if storable(name) != name:  # `datasets` would refuse the whole file.
             contents.failed[photo.path] = "left out of JSON Lines, since its name is not UTF-8"
         elif photo.caption:
-            out.write(json.dumps({"file_name": photo.path, "text": photo.caption}) + "\n")
+            out.write(json.dumps({"file_name": name, "text": photo.caption}) + "\n")
+
+
+def jsonl_warning(folder: Path, way: str, paths: Iterable[str]) -> str | None:
+    """Why the usual call of `datasets` would not load these photos with their captions."""
+    names = [posixpath.normpath(posixpath.join(way, path)) for path in paths]
+    if any(name.startswith(("../", "/")) for name in names):
+        return "`datasets` refuses it, since it loads only photos at or below the file's folder"
+    if name := next(filter(_NAMES_A_SPLIT.search, names), None):
+        pattern = json.dumps(f"{glob.escape(folder.as_posix())}/**", ensure_ascii=False)
+        return (
+            f"`datasets` takes {name} for the name of a split, and then misses the captions; "
+            f'use load_dataset("imagefolder", data_files={pattern})'
+        )
+    return None
 
 
 def write_coco(contents: Contents, out: TextIO) -> None:

@@ -26,7 +26,13 @@ class TextSidecar:
             raise OSError("it is over 1 MB, too large for a caption")
         return {} if text_of(content) == "" else {self.kind: content}
 
-    def wanted(self, photo: Photo, present: Fields) -> Changes:
+    def sources(self, photo: Found) -> list[str]:
+        return []
+
+    def read_source(self, file: Path) -> list[tuple[str, bytes]]:
+        return []
+
+    def wanted(self, photo: Photo, present: Fields, inherited: Fields) -> Changes:
         line = one_line(photo.caption or "")
         return {self.kind: f"{line}\n".encode() if line else None}
 

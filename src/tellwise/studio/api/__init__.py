@@ -7,6 +7,12 @@ from fastapi import Depends, Request
 from tellwise.studio.errors import OtherCollectionError
 from tellwise.studio.workspace import Workspace
 
+BINARY_BODY = {
+    "requestBody": {
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+    }
+}
+
 
 async def _workspace(request: Request) -> Workspace:
     workspace: Workspace = request.app.state.workspace

@@ -8,13 +8,15 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
 from tellwise.collection.edits import LONGEST_TEXT
 from tellwise.errors import RequestError
 from tellwise.request import MOST_CANDIDATES, Choices
-from tellwise.results import Candidate, Caption
+from tellwise.results import Candidate, Caption, Cell
 from tellwise.studio.guard import MOST_BYTES
 
 Boxes = Annotated[
     list[tuple[float, float, float, float]],
     Field(max_length=50, description="Each [x, y, width, height], in pixels of the upright image."),
 ]
+Candidates = Annotated[tuple[Candidate, ...], Field(min_length=1, max_length=MOST_CANDIDATES)]
+AnyCaption = Caption | Candidate | Cell
 
 
 class Body(BaseModel):
@@ -99,14 +101,14 @@ class Edit(Revision):
 
 
 class Draft(Revision):
-    result: Caption = Field(description="As /caption returned it.")
+    result: AnyCaption = Field(description="As /caption or /grid returned it, or a candidate.")
     asked: Steered = Steered()
 
 
 class Verdict(Body):
     kind: Literal["pick", "reject"]
     photo: int | None = None
-    candidates: tuple[Candidate, ...] = Field(min_length=1, max_length=MOST_CANDIDATES)
+    candidates: Candidates
     choice: StrictInt = Field(description="An index into the candidates.")
 
 
@@ -117,6 +119,19 @@ class Rewrite(Body):
     photo: int | None = None
     before: str = Field(pattern=r"\S")
     after: str = Field(pattern=r"\S")
+
+
+class Unranked(Body):
+    candidates: Candidates
+
+
+class Live(Body):
+    live: bool
+
+
+class Settlement(Revision):
+    text: str = Field(description="The sidecar's, as it was shown.", max_length=MOST_BYTES)
+    use: Literal["file", "caption"]
 
 
 class Replacement(Body):

@@ -6,8 +6,9 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from tellwise import __version__
-from tellwise.collection import edits
+from tellwise.collection import replacements, sync
 from tellwise.collection.database import storable
+from tellwise.collection.documents import A_PERSONS
 from tellwise.collection.export import export as export_files
 from tellwise.collection.formats.gallery import MOST_PHOTOS
 from tellwise.collection.formats.tables import Contents
@@ -17,7 +18,9 @@ from tellwise.errors import RequestError
 from tellwise.request import PRESETS
 from tellwise.studio.api import Here
 from tellwise.studio.api.bodies import Export, Replacement, StyleBody
-from tellwise.studio.records import Exported, Replaced, Status, TrainingInput
+from tellwise.studio.errors import notes_of
+from tellwise.studio.records import Exported, PastReplacement, Replaced, Status, TrainingInput
+from tellwise.studio.workspace import Workspace
 
 router = APIRouter(tags=["collection"])
 
@@ -36,6 +39,8 @@ def status(here: Here) -> Status:
         counts=counts,
         scanning=scanning,
         scan_error=here.folder.error and storable(here.folder.error),
+        live_sidecars=sync.is_live(here.collection),
+        sidecar_problems=sum(map(len, here.sidecar_trouble())),
         captioning=captioning,
         model_loaded=here.desk.is_warm,
         presets={name: dict(style) for name, style in PRESETS.items()},
@@ -46,7 +51,7 @@ def status(here: Here) -> Status:
 def scan(here: Here) -> Status:
     """Look for new, moved and removed photos, and for captions in sidecars."""
     if here.folder.scanned.is_set():
-        here.folder.start_scan()
+        here.scan()
     return status(here)
 
 
@@ -63,17 +68,31 @@ def stop_captioning(here: Here) -> Status:
     return status(here)
 
 
+@router.get("/replacements")
+def past_replacements(here: Here) -> list[PastReplacement]:
+    """The last ten, the latest first."""
+    return [
+        PastReplacement(id=name, find=find, replacement=replacement, photos=photos, undone=undone)
+        for name, find, replacement, photos, undone in replacements.latest(here.collection)
+    ]
+
+
 @router.post("/replacements")
 def replace(body: Replacement, here: Here) -> Replaced:
-    """Replace plain text in every caption."""
-    name, count = edits.replace_everywhere(here.collection, **body.model_dump())
-    return Replaced(id=name, photos=count)
+    """Replace plain text in every caption, but for those of which no word would be left."""
+    return _replaced(here, replacements.replace_everywhere(here.collection, **body.model_dump()))
 
 
 @router.delete("/replacements/{replacement}")
 def undo_replacement(replacement: str, here: Here) -> Replaced:
     """Undo it in the photos where it is still the last change."""
-    return Replaced(id=replacement, photos=edits.undo_everywhere(here.collection, replacement))
+    return _replaced(here, replacements.undo_everywhere(here.collection, replacement))
+
+
+@router.put("/replacements/{replacement}")
+def redo_replacement(replacement: str, here: Here) -> Replaced:
+    """Redo it in the photos that have not changed since it was undone."""
+    return _replaced(here, replacements.redo_everywhere(here.collection, replacement))
 
 
 @router.post("/export")
@@ -81,12 +100,18 @@ def export(body: Export, here: Here) -> Exported:
     """Write files into the folder, as `tellwise export` does."""
     outputs = Outputs(format_names(body.formats), **body.model_dump(exclude={"formats"}))
     here.folder.scanned.wait()
-    report = export_files(here.collection, outputs)
-    failed, kept = (
-        {storable(path): storable(cause) for path, cause in notes.items()}
-        for notes in (report.failed, report.kept)
+    with here.folder.lock:
+        report = export_files(here.collection, outputs)
+    in_the_way = {path for path, cause in report.failed.items() if cause.startswith(A_PERSONS)}
+    return Exported(
+        photos=report.done,
+        files=report.written,
+        failed=notes_of(report.failed),
+        kept=notes_of(report.kept),
+        warnings=notes_of(report.warnings),
+        replaced=sorted(map(storable, report.overwritten)),
+        replaceable={it.name: kind for kind, it in DOCUMENTS.items() if it.name in in_the_way},
     )
-    return Exported(photos=report.done, files=report.written, failed=failed, kept=kept)
 
 
 @router.get("/export/{kind}", response_class=Response)
@@ -107,3 +132,8 @@ def training_set(here: Here) -> TrainingInput:
     """Write the approved captions as input for `tellwise train adapter`."""
     file, photos, command = write_training_set(here.collection)
     return TrainingInput(file=storable(str(file)), photos=photos, command=storable(command))
+
+
+def _replaced(here: Workspace, outcome: replacements.Outcome) -> Replaced:
+    here.syncing.follow(replacements.photos_of(here.collection, outcome.name))
+    return Replaced(id=outcome.name, photos=outcome.photos, skipped=notes_of(outcome.skipped))

@@ -3,22 +3,18 @@
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from tellwise.collection import edits
-from tellwise.collection.photo import Photo
 from tellwise.collection.review import ids_by_path, ids_to_review
 from tellwise.collection.store import Order, UnknownPhotoError, View
 from tellwise.errors import RequestError
-from tellwise.studio.api import Here
-from tellwise.studio.api.bodies import Draft, Edit, Revision
+from tellwise.studio.api import BINARY_BODY, Here
+from tellwise.studio.api.bodies import Draft, Edit
 from tellwise.studio.records import Listing, PhotoRecord
-from tellwise.studio.workspace import Workspace
 
 router = APIRouter(tags=["photos"])
-
-_BINARY = {"schema": {"type": "string", "format": "binary"}}
 
 
 @router.get("/listing")
@@ -37,48 +33,37 @@ def photos(
     found = []
     for each in ids:
         with suppress(UnknownPhotoError):
-            found.append(_record(here, here.collection.get(each)))
+            found.append(here.record(here.collection.get(each)))
     return found
 
 
-@router.post(
-    "/photos",
-    status_code=201,
-    openapi_extra={"requestBody": {"content": {"application/octet-stream": _BINARY}}},
-)
-async def upload(name: str, request: Request, here: Here) -> PhotoRecord:
-    """Copy an image, the body itself, into the folder. No file is replaced."""
-    return _record(here, await run_in_threadpool(here.folder.add, name, await request.body()))
+@router.post("/photos", status_code=201, openapi_extra=BINARY_BODY)
+async def upload(name: str, request: Request, response: Response, here: Here) -> PhotoRecord:
+    """Copy an image, the body itself, into the folder. No file is replaced.
+
+    The answer's Tellwise-Duplicate header is `true` if the same file was there already.
+    """
+    photo, is_new = await run_in_threadpool(here.folder.add, name, await request.body())
+    response.headers["Tellwise-Duplicate"] = "false" if is_new else "true"
+    return await run_in_threadpool(here.record, photo)
 
 
 @router.get("/photos/{photo}")
 def one_photo(photo: int, here: Here) -> PhotoRecord:
-    return _record(here, here.collection.get(photo))
+    return here.record(here.collection.get(photo))
 
 
 @router.patch("/photos/{photo}")
 def edit(photo: int, body: Edit, here: Here) -> PhotoRecord:
-    """A person's change. It is on the disk when this answers."""
-    return _record(here, edits.edit(here.collection, photo, **body.model_dump()))
+    """A person's change, which teaches nothing. It is on the disk when this answers."""
+    return here.changed(edits.edit(here.collection, photo, **body.model_dump()))
 
 
 @router.put("/photos/{photo}/draft")
 def keep_draft(photo: int, body: Draft, here: Here) -> PhotoRecord:
     """Keep a caption as the model's own. It never replaces a person's text or an approved one."""
     collection, settings = here.collection, here.job(body.asked.choices()).settings
-    known = collection.get(photo)
-    if known.revision != body.revision:
-        raise edits.StaleEditError(known)
+    known = edits.as_seen(collection, photo, body.revision)
     if known.protected:
         raise RequestError(f"a person wrote or approved the text of {known.path}; edit it instead")
-    return _record(here, edits.save_result(collection, known, body.result, settings))
-
-
-@router.post("/photos/{photo}/undo")
-def undo(photo: int, body: Revision, here: Here) -> PhotoRecord:
-    """Go back one change."""
-    return _record(here, edits.undo(here.collection, here.collection.get(photo).id, body.revision))
-
-
-def _record(here: Workspace, photo: Photo) -> PhotoRecord:
-    return PhotoRecord.of(photo, here.collection.folder)
+    return here.changed(edits.save_result(collection, known, body.result, settings))

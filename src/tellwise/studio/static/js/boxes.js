@@ -1,8 +1,10 @@
 // Moves the focus: by a click on a thing, a drawn box, or the arrow keys.
 
 import { $, say } from "./dom.js";
+import { newName } from "./journal.js";
 import { boxElement } from "./stage.js";
-import { set, state, watch } from "./state.js";
+import { state, watch } from "./state.js";
+import { steer } from "./steering.js";
 import { announce } from "./toasts.js";
 
 const CLICKED_SIDE = 0.3;
@@ -13,17 +15,17 @@ const KEY_STEP = 0.05;
 
 const frame = $("frame");
 let drag = null;
+let spell; // Placing a box and nudging it are undone as one.
 
-export const focusOn = (box) => set({ boxes: [{ kind: "focus", box }] });
+export const focusOn = (box) => steer({ boxes: [{ kind: "focus", box: inside(box) }] });
 
-export function clearBoxes() {
-  if (state.boxes.length) set({ boxes: [] });
-}
+export const clearBoxes = () => steer({ boxes: [] });
 
 function place(box, { besideOthers }) {
   const kind = $("box-kind").querySelector(":checked").value;
   const others = state.boxes.filter((each) => besideOthers || each.kind !== kind);
-  set({ boxes: [...others, { kind, box: inside(box) }], lit: null });
+  spell = newName();
+  steer({ boxes: [...others, { kind, box: inside(box) }] }, { spell });
 }
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -87,7 +89,7 @@ frame.onkeydown = (event) => {
   else if (way && last) {
     const change = event.shiftKey ? [0, 0, ...way] : [...way, 0, 0];
     const box = inside(last.box.map((share, n) => share + change[n] * KEY_STEP));
-    set({ boxes: state.boxes.with(-1, { ...last, box }) });
+    steer({ boxes: state.boxes.with(-1, { ...last, box }) }, { spell: (spell ??= newName()) });
     const [x, y, width, height] = box.map((share) => Math.round(share * 100));
     announce(`${x}% from the left, ${y}% from the top, ${width}% wide, ${height}% high`);
   } else return;

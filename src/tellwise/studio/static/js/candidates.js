@@ -1,42 +1,36 @@
-// The candidates to pick, edit or reject. Each verdict teaches the ranker, and they move to show it.
+// The candidates to pick, edit or reject. Each verdict teaches the ranker, and they move to show it,
+// but never under the pointer.
 
+import { onlyTheLatest } from "./api.js";
 import { charactersIn } from "./counts.js";
 import { $, counted, el, failure, fill, icon, iconButton, skeleton } from "./dom.js";
 import { startEditing } from "./editor.js";
-import { learn } from "./model.js";
+import { ranked } from "./model.js";
 import { set, state, watch } from "./state.js";
-import { steer } from "./steering.js";
-import { teach } from "./taste.js";
+import { askModel } from "./steering.js";
 import { announce } from "./toasts.js";
-import { take } from "./verdicts.js";
+import { act } from "./verdicts.js";
 
 const MOVE = { duration: 320, easing: "ease-in-out" };
 
 const pane = $("candidates-pane");
+const nextRanking = onlyTheLatest();
 let drawn = {};
+let isPointedAt = false;
+
+const isRejected = ({ caption }) => Boolean(state.photo?.rejected.includes(caption));
+const standing = () => state.candidates.list.filter((each) => !isRejected(each));
 
 export function pick(index) {
-  const candidate = state.candidates?.list?.[index];
-  if (!candidate) return;
-  const isRepeated = candidate.caption === state.candidates.picked && candidate.caption === state.photo.caption;
-  take(candidate.caption);
-  announce(`Picked: ${candidate.caption}`);
-  if (!isRepeated) judge("pick", index);
+  if (drawn.rows?.[index]) judge("pick", drawn.rows[index].caption);
 }
 
-async function judge(kind, choice) {
-  const { photo, candidates } = state;
-  const { caption } = candidates.list[choice];
-  const left = (list) => list.filter((each) => kind === "pick" || each.caption !== caption);
-  const show = (list) => {
-    set({ candidates: { ...state.candidates, list: left(list), ...(kind === "pick" && { picked: caption }) } });
-    learn("caption", photo, candidates.asked, { ...left(list)[0], candidates: left(list) });
-    return state.candidates;
-  };
-  const atOnce = show(candidates.list);
-  const event = { kind, photo: photo.id, candidates: candidates.list, choice };
-  const lesson = await teach(event, kind === "pick" ? caption : undefined);
-  if (lesson && state.candidates === atOnce) show(lesson.candidates);
+function judge(kind, caption) {
+  const candidates = standing();
+  const choice = candidates.findIndex((each) => each.caption === caption);
+  if (choice < 0) return;
+  act({ kind, candidates, choice, asked: state.candidates.asked });
+  announce(`${kind === "pick" ? "Picked" : "Rejected"}: ${caption}`);
 }
 
 function rowOf(candidate, index) {
@@ -54,30 +48,54 @@ function rowOf(candidate, index) {
     pick(index);
     startEditing();
   });
-  const reject = iconButton("close", `Reject candidate ${index + 1}`, () => {
-    announce(`Rejected: ${caption}`);
-    judge("reject", index);
+  const reject = iconButton("close", `Reject candidate ${index + 1}`, () => judge("reject", caption));
+  reject.disabled = standing().length < 2;
+  [main, edit, reject].forEach((button, n) => {
+    button.dataset.key = `${n} ${caption}`;
+    button.disabled ||= isRejected(candidate);
   });
-  reject.disabled = state.candidates.list.length < 2;
-  [main, edit, reject].forEach((button, n) => (button.dataset.key = `${n} ${caption}`));
-  return el("li", { class: "candidate", "data-caption": caption }, main, edit, reject);
+  return el("li", { class: isRejected(candidate) ? "candidate rejected" : "candidate", "data-caption": caption }, main, edit, reject);
 }
 
 function tops() {
   return new Map([...pane.querySelectorAll(".candidate")].map((row) => [row.dataset.caption, row.offsetTop]));
 }
 
-watch(["candidates", "photo"], ({ candidates, photo }) => {
-  const current = candidates?.list?.find((each) => each.caption === photo?.caption);
-  if (candidates === drawn.candidates && current === drawn.current) return;
-  drawn = { candidates, current };
+function rowsOf({ list, asked }) {
+  const wanted = list && standing();
+  const isHeld = isPointedAt && asked === drawn.asked && wanted?.every((each) => drawn.rows.some((row) => row.caption === each.caption));
+  return isHeld ? drawn.rows : wanted;
+}
+
+function draw() {
+  const { candidates, photo } = state;
+  const rows = candidates ? rowsOf(candidates) : undefined;
+  const looks = JSON.stringify(rows?.map((each) => [each.caption, each.caption === photo?.caption, isRejected(each)]) ?? candidates?.error.message ?? null);
+  const isSame = looks === drawn.looks;
+  drawn = { rows, looks, asked: candidates?.asked };
+  if (isSame) return;
   if (!candidates) return fill(pane, skeleton(5, "Writing and ranking candidates…"));
-  if (candidates.error) return fill(pane, failure(candidates.error.message, () => steer(false)));
+  if (candidates.error) return fill(pane, failure(candidates.error.message, () => askModel(false)));
   const before = tops();
-  fill(pane, el("ol", { class: "choices" }, ...candidates.list.map(rowOf)));
+  fill(pane, el("ol", { class: "choices" }, ...rows.map(rowOf)));
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   for (const row of pane.querySelectorAll(".candidate")) {
     const distance = before.get(row.dataset.caption) - row.offsetTop;
     if (distance) row.animate({ translate: [`0 ${distance}px`, "0 0"] }, MOVE);
   }
+}
+
+watch(["candidates", "photo"], draw);
+
+watch(["taste"], async ({ candidates }) => {
+  if (!candidates?.list) return;
+  // If this fails, the order stays, and the banner tells of a server that is gone.
+  const list = await ranked(candidates.list, nextRanking()).catch(() => null);
+  if (list && state.candidates?.asked === candidates.asked) set({ candidates: { ...candidates, list } });
 });
+
+pane.onpointerenter = () => (isPointedAt = true);
+pane.onpointerleave = () => {
+  isPointedAt = false;
+  draw();
+};

@@ -5,10 +5,11 @@ import { el, icon, say } from "./dom.js";
 import { loadInTurn } from "./thumbnails.js";
 
 export function standingOf(photo) {
-  if (photo.theirs) return "Conflict";
+  if (photo.theirs || photo.sidecars?.some((file) => file.state === "clash")) return "Conflict";
   if (photo.error) return "Unreadable";
   if (photo.approved) return "Approved";
   if (photo.doubtful) return "Doubtful";
+  if (photo.imported) return "Imported";
   return { person: "Edited", model: "Draft" }[photo.author] ?? "";
 }
 

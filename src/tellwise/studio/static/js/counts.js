@@ -14,9 +14,9 @@ function count() {
   const text = $("caption").value;
   const [words, characters] = [text.match(/\S+/g)?.length ?? 0, charactersIn(text)];
   const { words: asked, max_chars: limit } = state.style;
-  const [fewest, most = fewest] = asked?.match(/\d+/g)?.map(Number) ?? [];
+  const [fewest, most = fewest] = `${asked ?? ""}`.match(/\d+/g)?.map(Number) ?? [];
   const missesLength = words > 0 && (words < fewest || words > most);
-  say($("word-count"), counted(words, "word") + (missesLength ? `, not ${asked.replace("-", "\u2013")}` : ""));
+  say($("word-count"), counted(words, "word") + (missesLength ? `, not ${String(asked).replace("-", "\u2013")}` : ""));
   $("word-count").classList.toggle("warning", missesLength);
   say($("character-count"), limit ? `${characters} of ${limit} characters` : counted(characters, "character"));
   $("character-count").classList.toggle("warning", characters > limit);

@@ -4,11 +4,10 @@ import { onlyTheLatest, pause } from "./api.js";
 import { focusOn } from "./boxes.js";
 import { $, el, failure, fill, skeleton } from "./dom.js";
 import { ask, placeOf } from "./model.js";
-import { save } from "./outbox.js";
 import { HUES, lighting } from "./stage.js";
 import { set, state, watch } from "./state.js";
 import { announce, toast } from "./toasts.js";
-import { take } from "./verdicts.js";
+import { act, take } from "./verdicts.js";
 
 const SKIMMING = 200;
 
@@ -82,7 +81,7 @@ function linked(caption, groundings, places) {
 
 function keepBeside(description) {
   if (state.photo.caption === null) return toast("a long description needs a caption beside it");
-  save(state.open, { description });
+  act({ kind: "take", description });
   $("long").scrollIntoView({ block: "nearest" });
   announce("Kept as the long description");
 }

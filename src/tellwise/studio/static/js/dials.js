@@ -1,7 +1,9 @@
 // The two dials. The first stop of each leaves the choice to the model.
 
 import { $, el, say } from "./dom.js";
-import { set, state, watch } from "./state.js";
+import { newName } from "./journal.js";
+import { state, watch } from "./state.js";
+import { steer } from "./steering.js";
 import { restyled } from "./style.js";
 
 export const LEVELS = ["Abstract", "General", "Plain", "Detailed", "Vivid"];
@@ -34,14 +36,16 @@ function stopNow(option) {
   return state.style[option] ? DIALS[option].stopOf(state.style[option]) : 0;
 }
 
-function turnTo(option, stop) {
-  set({ style: restyled({ [option]: DIALS[option].stops[stop] }) });
+function turnTo(option, stop, spell) {
+  steer({ style: restyled({ [option]: DIALS[option].stops[stop] }) }, { spell });
 }
 
 for (const [option, { name, stops, reading }] of Object.entries(DIALS)) {
   const id = `${option}-dial`;
-  const oninput = ({ target }) => turnTo(option, target.valueAsNumber);
-  const slider = el("input", { id, type: "range", min: 0, max: stops.length - 1, oninput });
+  let drag; // All the stops that one drag passes are undone as one.
+  const oninput = ({ target }) => turnTo(option, target.valueAsNumber, (drag ??= newName()));
+  const onchange = () => (drag = undefined);
+  const slider = el("input", { id, type: "range", min: 0, max: stops.length - 1, oninput, onchange });
   const value = el("span", { class: "value", "aria-hidden": "true" });
   const ticks = stops.map((stop, n) => el("span", { onclick: () => turnTo(option, n) }, dashed(stop ?? "Any")));
   const scale = el("div", { class: "ticks", "aria-hidden": "true" }, ...ticks);

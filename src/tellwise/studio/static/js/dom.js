@@ -24,7 +24,7 @@ export function fill(parent, ...children) {
   const held = parent.contains(document.activeElement) && document.activeElement.dataset.key;
   parent.replaceChildren(...children.filter(Boolean));
   if (!held) return;
-  const keyed = [...parent.querySelectorAll("[data-key]")];
+  const keyed = [...parent.querySelectorAll("[data-key]:not(:disabled)")];
   (keyed.find((each) => each.dataset.key === held) ?? keyed[0] ?? parent).focus({ preventScroll: true });
 }
 
@@ -40,6 +40,17 @@ export function counted(count, noun) {
 export function sentence(message) {
   const namesAFile = /^[^:;]*\.\w{3,4}\b/.test(message);
   return (namesAFile ? message[0] : message[0].toUpperCase()) + message.slice(1).replace(/\.?$/, ".");
+}
+
+/** Files with what is the matter with each, or nothing if there are none. */
+export function notesOf(causes) {
+  return linesOf(Object.entries(causes).map(([path, cause]) => `${path}: ${cause}`));
+}
+
+export function linesOf(lines) {
+  const list = el("ul", { class: "notes", tabindex: 0 }); // A long one scrolls.
+  for (const line of lines) list.append(el("li", {}, line));
+  return lines.length ? list : null;
 }
 
 export function skeleton(rows, label) {

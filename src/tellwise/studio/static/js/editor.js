@@ -1,27 +1,27 @@
 // The caption's text field. Every keystroke is saved.
 
 import { $, say } from "./dom.js";
+import { newName } from "./journal.js";
 import { save, settleConflict } from "./outbox.js";
 import { state, watch } from "./state.js";
-import { teach, unteach } from "./taste.js";
 
-/** Binds a field to one of the photo's texts. Each spell of typing is undone as one. */
-function bind(field, name, { mayBeEmpty, onFinish = () => {} }) {
+/** Binds a field to one of the photo's texts. Each spell of typing is one step. */
+function bind(field, name, { mayBeEmpty }) {
   let held = {};
   let spell = null;
 
   function finish() {
-    if (spell) onFinish(spell);
     spell = null;
   }
 
   field.addEventListener("input", () => {
     const text = field.value.toWellFormed().replaceAll("\0", "");
-    if (!held.id || (!mayBeEmpty && !text.trim())) return;
-    const amend = Boolean(spell);
-    spell = { photo: held.id, before: amend ? spell.before : held.text, after: text };
-    held.text = text;
-    save(held.id, { [name]: text }, { amend });
+    const isEmptied = !mayBeEmpty && !text.trim();
+    if (!held.id || (isEmptied && !spell)) return;
+    const { id, before } = (spell ??= { id: newName(), before: held.text });
+    held.text = isEmptied ? before : text;
+    if (isEmptied) finish();
+    save(held.id, { kind: "type", spell: id, [name]: text }, isEmptied ? { [name]: before } : undefined);
   });
   field.addEventListener("blur", () => {
     finish();
@@ -35,20 +35,17 @@ function bind(field, name, { mayBeEmpty, onFinish = () => {} }) {
 
   watch(["photo"], ({ photo }) => {
     const now = { id: photo?.id, text: photo?.[name] };
-    if (now.id === held.id && now.text === held.text) return;
-    finish();
+    const isShown = now.id === held.id && (now.text ?? "") === (held.text ?? "");
     held = now;
+    if (isShown) return;
+    finish();
     show(now.text);
   });
   return finish;
 }
 
-function teachEdit({ photo, before, after }) {
-  if (before?.trim() && before.trim() !== after.trim()) teach({ kind: "edit", photo, before, after }, after);
-}
-
-// An emptied caption is not saved, since that would silently mark the photo as decorative.
-export const finishTyping = bind($("caption"), "caption", { mayBeEmpty: false, onFinish: teachEdit });
+// An emptied caption returns to what it was, since saving it would mark the photo as decorative.
+export const finishTyping = bind($("caption"), "caption", { mayBeEmpty: false });
 bind($("long"), "description", { mayBeEmpty: true });
 
 export function startEditing() {
@@ -58,20 +55,21 @@ export function startEditing() {
 
 function placeholderOf({ photo, writing, status }) {
   if (photo?.caption === "") return "Decorative: its alt text is empty, and screen readers skip it.";
-  if (!writing) return "Write a caption, or pick one.";
+  if (!writing && !photo?.turning) return "Write a caption, or pick one.";
   return status?.model_loaded ? "Writing a caption…" : "Loading the model. The first time, it is downloaded…";
 }
 
 function savingOf(photo) {
   if (photo.theirs || photo.trouble) return "Not saved yet";
   if (photo.caption && !$("caption").value.trim()) return "Empty text is not saved";
+  if (photo.turning) return "Rewriting…";
   if (photo.unsaved) return "Saving";
   return photo.caption === null ? "" : "Saved";
 }
 
 function render({ photo, writing }) {
   $("caption").placeholder = placeholderOf(state);
-  $("editor").classList.toggle("writing", writing && photo?.author !== "person" && !photo?.approved);
+  $("editor").classList.toggle("writing", writing || Boolean(photo?.turning && !photo.trouble));
   $("conflict").hidden = !photo?.theirs;
   if (!photo) return;
   say($("saving"), savingOf(photo));
@@ -89,7 +87,7 @@ $("caption").addEventListener("refill", () => render(state));
 
 for (const [id, keepMine] of [["keep-mine", true], ["take-theirs", false]]) {
   $(id).onclick = () => {
-    if (!keepMine) unteach(state.open, state.photo.caption);
+    finishTyping();
     settleConflict(state.open, { keepMine });
     startEditing();
   };

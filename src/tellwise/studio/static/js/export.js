@@ -1,8 +1,9 @@
 // Writes the captions to files, or downloads them, and prepares the approved ones for training.
 
 import { call, request } from "./api.js";
-import { $, counted, el, failure, fill, iconButton, say } from "./dom.js";
+import { $, counted, el, failure, fill, iconButton, notesOf, say } from "./dom.js";
 import { sendAll } from "./outbox.js";
+import { openSidecars } from "./sidecars.js";
 import { watch } from "./state.js";
 import { poll } from "./status.js";
 import { recall, remember } from "./stored.js";
@@ -16,7 +17,6 @@ const FORMATS = [
   { format: "csv", name: "CSV", use: "for spreadsheets", file: "captions.csv" },
   { format: "html", name: "Web page", use: "a gallery to pass on", file: "gallery.html" },
 ];
-const MOST_LISTED = 50;
 
 const form = $("export");
 const chosen = () => new FormData(form).getAll("formats");
@@ -36,21 +36,34 @@ async function report(outcome, work) {
   poll();
 }
 
-async function write() {
-  const formats = chosen();
-  if (!formats.length) return [el("p", {}, "Tick a format first.")];
-  const asked = { formats, overwrite: form.elements.overwrite.checked };
-  if (formats.includes("xmp")) {
+function writeChosen() {
+  const asked = { formats: chosen() };
+  if (!asked.formats.length) return [el("p", {}, "Tick a format first.")];
+  if (asked.formats.includes("xmp")) {
     asked.xmp_place = form.elements.xmp_place.value;
     for (const name of ["xmp_description", "xmp_keywords"]) asked[name] = form.elements[name].checked;
   }
-  const { photos, files, failed, kept } = await call("POST", "export", asked);
-  const notes = [...Object.entries(failed), ...Object.entries(kept)];
-  const lines = notes.slice(0, MOST_LISTED).map(([path, cause]) => el("li", {}, `${path}: ${cause}`));
-  const isCurrent = !files && !notes.length;
-  const done = isCurrent ? "Every file is up to date." : `Wrote ${counted(files, "file")} for ${counted(photos, "photo")}.`;
-  if (!notes.length) return [el("p", {}, done)];
-  return [el("p", {}, `${done} Left alone: ${counted(notes.length, "file")}.`), el("ul", {}, ...lines)];
+  return write(asked);
+}
+
+async function write(asked) {
+  const { photos, files, failed, kept, warnings, replaced, replaceable } = await call("POST", "export", asked);
+  const notes = { ...failed, ...kept };
+  const left = Object.keys(notes).length;
+  const done = files || left ? `Wrote ${counted(files, "file")} for ${counted(photos, "photo")}.` : "Every file is up to date.";
+  const button = (label, onclick) => el("button", { type: "button", onclick }, label);
+  // Each by name, so that nothing else of a person's is replaced along with it.
+  const actions = Object.entries(replaceable).map(([path, format]) =>
+    button(`Replace ${path}`, () => report($("exported"), () => write({ formats: [format], overwrite: true }))),
+  );
+  if (Object.keys(kept).length) actions.push(button("Compare the texts", openSidecars));
+  return [
+    el("p", {}, left ? `${done} Left alone: ${counted(left, "file")}.` : done),
+    notesOf(notes),
+    notesOf(warnings),
+    notesOf(Object.fromEntries(replaced.map((path) => [path, "the file that was there is kept for `tellwise restore`"]))),
+    actions.length && el("div", { class: "inline" }, ...actions),
+  ];
 }
 
 async function download({ format, file }) {
@@ -82,7 +95,7 @@ form.onchange = () => {
 };
 form.onsubmit = (event) => {
   event.preventDefault();
-  report($("exported"), write);
+  report($("exported"), writeChosen);
 };
 $("train").onclick = () => report($("trained"), prepareTraining);
 $("open-export").onclick = () => {

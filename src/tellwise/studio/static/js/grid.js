@@ -4,7 +4,9 @@ import { onlyTheLatest, pictureAddress } from "./api.js";
 import { LEVELS } from "./dials.js";
 import { $, el, failure, fill } from "./dom.js";
 import { ask, learn } from "./model.js";
-import { set, state } from "./state.js";
+import { isPersons } from "./records.js";
+import { state } from "./state.js";
+import { steer } from "./steering.js";
 
 const BANDS = ["7-9", "10-14", "15-19", "20-24"];
 
@@ -34,10 +36,11 @@ export async function openGrid() {
   if (!signal.aborted) $("grid").ariaBusy = false;
 }
 
-function cellOf({ caption, unmet }, style, isCurrent) {
+function cellOf(result, style, isCurrent) {
+  const { caption, unmet } = result;
   const onclick = () => {
     dialog.close();
-    set({ style, boxes: [] });
+    steer({ style, boxes: [] }, { result, chosen: isPersons(state.photo) });
   };
   const miss = unmet.length && el("small", { class: "warning" }, unmet.join("; "));
   return el("button", { class: "cell sentence", "aria-current": isCurrent, onclick }, caption, miss);

@@ -10,7 +10,7 @@ import { close, step } from "./navigation.js";
 import { state } from "./state.js";
 import { recall, remember } from "./stored.js";
 import { nextTab } from "./tabs.js";
-import { approveAndGoOn, toggleApproved, toggleDecorative, undo } from "./verdicts.js";
+import { approveAndGoOn, move, toggleApproved, toggleDecorative } from "./verdicts.js";
 
 /** `run` gets the key's place among `keys`. Without `anywhere`, a photo must be open. */
 const SHORTCUTS = [
@@ -23,11 +23,11 @@ const SHORTCUTS = [
   { does: "Shorter, longer", keys: ["[", "]"], run: (n) => turn("words", n ? 1 : -1) },
   { does: "More abstract, more vivid", keys: [",", "."], run: (n) => turn("imageability", n ? 1 : -1) },
   { does: "The whole grid", keys: ["g"], run: openGrid },
-  { does: "Candidates or description", keys: ["d"], run: nextTab },
+  { does: "Candidates, description or history", keys: ["d"], run: nextTab },
   { does: "Go to the photo, to place a box", keys: ["f"], run: () => $("frame").focus() },
   { does: "Approve, or take it back", keys: ["a"], run: toggleApproved },
   { does: "Decorative, or not", keys: ["x"], run: toggleDecorative },
-  { does: "Undo", keys: ["u"], run: undo },
+  { does: "Undo, redo", keys: ["u", "y"], run: (n) => move(n ? "redo" : "undo") },
   { does: "Search", keys: ["/"], run: search, anywhere: true },
   { does: "Find and replace", keys: ["r"], run: () => $("open-replace").click(), anywhere: true },
   { does: "These shortcuts", keys: ["?"], run: () => $("open-keys").click(), anywhere: true },
@@ -60,10 +60,11 @@ addEventListener("keydown", (event) => {
   if (!key || event.defaultPrevented || event.isComposing || document.querySelector("dialog[open]")) return;
   // Many layouts type brackets with AltGr or Option.
   const isChord = (ctrlKey || metaKey || altKey) && !(altKey && "[]".includes(key));
-  const isUndo = (ctrlKey || metaKey) && key === "z" && !shiftKey;
-  if ((isChord && !isUndo) || isTaken(event)) return;
-  if (key.length === 1 && !isUndo && !$("single-keys").checked) return;
-  const pressed = isUndo ? "u" : key.length === 1 ? key.toLowerCase() : key;
+  const plain = key.length === 1 ? key.toLowerCase() : key;
+  const usual = (ctrlKey || metaKey) && plain === "z" ? (shiftKey ? "y" : "u") : ctrlKey && plain === "y" && "y";
+  if ((isChord && !usual) || isTaken(event)) return;
+  if (key.length === 1 && !usual && !$("single-keys").checked) return;
+  const pressed = usual || plain;
   const shortcut = SHORTCUTS.find(({ keys }) => keys.includes(pressed));
   if (!shortcut || !(shortcut.anywhere || state.photo)) return;
   event.preventDefault();

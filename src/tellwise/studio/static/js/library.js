@@ -11,9 +11,12 @@ export const VIEWS = {
   uncaptioned: "Uncaptioned",
   doubtful: "Doubtful",
   edited: "Edited",
+  imported: "Imported",
   approved: "Approved",
+  decorative: "Decorative",
   failed: "Unreadable",
 };
+const RARE = ["imported", "failed"]; // Offered only where there are some.
 const TYPING_PAUSE = 150;
 
 const nextListing = onlyTheLatest();
@@ -77,7 +80,7 @@ watch(["status", "view", "search", "order"], ({ status, search, order }) => {
   for (const { view, input, count, label } of filters) {
     input.checked = view === state.view;
     say(count, status?.counts[view].toLocaleString("en") ?? "");
-    label.hidden = view === "failed" && !input.checked && !status?.counts.failed;
+    label.hidden = RARE.includes(view) && !input.checked && !status?.counts[view];
   }
 });
 

@@ -7,9 +7,14 @@ import "./counts.js";
 import "./description.js";
 import "./export.js";
 import "./gallery.js";
+import "./history.js";
 import "./keys.js";
+import "./lessons.js";
 import "./phrases.js";
 import "./replace.js";
+import "./sidecars.js";
+import "./style.js";
+import "./taste.js";
 import "./upload.js";
 
 for (const element of document.querySelectorAll("[data-icon]")) {

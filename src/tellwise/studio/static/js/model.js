@@ -5,6 +5,7 @@ import { call } from "./api.js";
 const MOST_KEPT = 1000;
 
 const answers = new Map();
+let line = Promise.resolve();
 
 export async function ask(route, photo, asked, signal) {
   const answer = await remembered(keyOf(route, photo, asked), () =>
@@ -13,6 +14,19 @@ export async function ask(route, photo, asked, signal) {
   signal.throwIfAborted();
   return answer;
 }
+
+/** One at a time, so that the turns of many photos do not use up the browser's connections. */
+export async function askInLine(route, photo, asked, signal) {
+  signal.throwIfAborted();
+  if (answers.has(keyOf(route, photo, asked))) return ask(route, photo, asked, signal);
+  const answer = line.then(() => ask(route, photo, asked, signal));
+  line = answer.catch(() => {});
+  const calledOff = new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+  return Promise.race([answer, calledOff]);
+}
+
+/** In the order of the taste as it is now, which a remembered answer may be older than. */
+export const ranked = (candidates, signal) => call("POST", "ranking", { candidates }, signal);
 
 export function learn(route, photo, asked, answer) {
   store(keyOf(route, photo, asked), answer);

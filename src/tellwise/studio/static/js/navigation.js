@@ -44,7 +44,7 @@ async function enter({ open }) {
   if (!open) return;
   if (!document.activeElement.offsetParent) $("name").focus();
   try {
-    keep(await call("GET", `photos/${open}`));
+    keep(await call("POST", `photos/${open}/sync`));
     if (open === state.open) announce(`${state.photo.path}. ${state.photo.caption ?? "No caption yet."}`);
   } catch (error) {
     if (error.code === "offline" || open !== state.open) return;

@@ -1,129 +1,177 @@
-// Changes on their way to the server. Each photo's go in order, based on the revision that the
-// person saw, and the browser keeps them until they are on the server's disk.
+// Steps on their way to the server. Each photo's go in order, whichever photo is open, and the
+// browser keeps them until they are on the server's disk.
 
 import { call } from "./api.js";
+import { inheritEntries, newName, writeEntry } from "./journal.js";
+import { askInLine, inPixels } from "./model.js";
 import { isPersons, keep, known, redraw } from "./records.js";
 import { set, state, watch } from "./state.js";
-import { namesUnder, recall, remember } from "./stored.js";
-import { complain, toast } from "./toasts.js";
+import { fits, holds, holdsText, needsTheModel, stepOf, textsOf } from "./steps.js";
+import { toast } from "./toasts.js";
 
 const NEVER_ACCEPTED = ["request", "not_found"];
+const PASSING = ["offline", "busy", "collection", "token"];
 
-/** By photo: {id, revision, wasBlank, steps: [{change, amend, sent}], theirs, trouble}. */
-const unsent = new Map();
+/** Each {name, id, base, steps, clashes, trouble}; `base` is the record that the steps build on. */
+const entries = [];
 const turns = new Map();
+const modelCalls = new Map();
+
+/** Closed tabs may have left several for one photo, and they take turns. */
+const entryOf = (id) => entries.find((each) => each.id === id);
 
 /** The record as it will be once everything is saved. */
 export function shown(id) {
-  const record = known(id);
-  const pending = unsent.get(id);
-  if (!record || !pending) return record;
-  const changes = Object.assign({}, ...pending.steps.map((step) => step.change));
-  const byPerson = hasText(changes) && { author: "person", doubtful: false, unmet: [] };
-  const { theirs, trouble } = pending;
-  return { ...record, ...changes, ...byPerson, unsaved: true, theirs, trouble };
+  const [record, entry] = [known(id), entryOf(id)];
+  if (!record || !entry) return record;
+  const { steps, clashes, trouble } = entry;
+  const changed = Object.assign({ ...record }, ...steps.map((step) => step.change));
+  const turning = needsTheModel(steps.at(-1)) && !isPersons(changed);
+  return { ...changed, unsaved: true, turning, theirs: clashes ? record : undefined, trouble };
 }
 
-/** amend: it continues the last change, as a keystroke does. */
-export function save(id, change, { amend = false } = {}) {
-  const { revision, caption } = known(id);
-  const pending = unsent.get(id) ?? { id, revision, wasBlank: caption === null, steps: [] };
-  const last = pending.steps.at(-1);
-  if (amend && last && !last.sent) Object.assign(last.change, change);
-  else pending.steps.push({ change, amend });
-  note(pending);
+/** change: what to show meanwhile, if the body does not tell. */
+export function save(id, body, change) {
+  const step = stepOf(body, shown(id), change);
+  const entry = entryOf(id) ?? { name: newName(), id, base: known(id), steps: [] };
+  const last = entry.steps.at(-1);
+  const goesOn = last && !last.sent && body.kind === "type" && last.body.spell === body.spell && !change;
+  if (goesOn) Object.assign(last, { body, change: step.change });
+  else entry.steps.push(step);
+  modelCalls.get(id)?.abort();
+  note(entry);
   inTurn(id, () => send(id));
 }
 
-/** Keeps the model's caption, unless a person's text stands there. Returns whether it did. */
+/** Keeps the model's first caption, unless the photo has got one meanwhile. */
 export function saveDraft(id, result, asked) {
   return inTurn(id, async () => {
-    if (unsent.has(id) || isPersons(known(id))) return false;
-    const { revision } = known(id);
+    if (entryOf(id) || known(id).caption !== null) return;
     try {
-      const record = await call("PUT", `photos/${id}/draft`, { revision, result, asked });
-      if (unsent.has(id)) unsent.get(id).revision = record.revision; // Typing began meanwhile.
-      keep(record);
-      return true;
+      keep(await call("PUT", `photos/${id}/draft`, { revision: known(id).revision, result, asked }));
     } catch (error) {
       if (error.code !== "stale") throw error;
       keep(error.current);
-      return false;
     }
   });
 }
 
-export function undoLast(id) {
+/** way: "undo" or "redo". Resolves to whether there was a step to move over. */
+export function travel(id, way) {
+  const waiting = entryOf(id)?.steps.at(-1);
+  const isCalledOff = way === "undo" && waiting && needsTheModel(waiting) && (modelCalls.has(id) || !waiting.sent);
+  if (isCalledOff) {
+    modelCalls.get(id)?.abort();
+    drop(entryOf(id), waiting);
+    return Promise.resolve(true);
+  }
   return inTurn(id, async () => {
-    if (unsent.has(id)) throw new Error("the last change is not saved yet");
-    keep(await call("POST", `photos/${id}/undo`, { revision: known(id).revision }));
+    if (entryOf(id)) throw new Error("the last change is not saved yet");
+    if (!known(id)[way]) return false;
+    keep(await call("POST", `photos/${id}/${way}`, { revision: known(id).revision }));
+    set({ saved: state.saved + 1 });
+    return true;
   });
 }
 
+/** The text that loses stays in the photo's history. */
 export function settleConflict(id, { keepMine }) {
-  const pending = unsent.get(id);
-  if (keepMine) {
-    Object.assign(pending, { revision: pending.theirs.revision, theirs: undefined });
-    pending.steps[0].amend = false; // Their text stays in the history.
-  } else pending.steps = [];
-  note(pending);
+  const entry = entryOf(id);
+  Object.assign(entry, { base: known(id), clashes: false });
+  if (keepMine) entry.steps[0].seen = textsOf(entry.base);
+  else {
+    const mine = Object.assign({}, ...entry.steps.filter(holdsText).map((step) => textsOf(step.change)));
+    entry.steps = [{ body: mine, change: {}, seen: {} }];
+  }
+  note(entry);
   inTurn(id, () => send(id));
 }
 
-export const sendAll = () => Promise.all([...unsent.keys()].map((id) => inTurn(id, () => send(id))));
+export const sendAll = () => Promise.all(entries.map(({ id }) => inTurn(id, () => send(id))));
 
 /** Takes up what a closed or reloaded tab could not send. */
 export function resume() {
-  for (const pending of namesUnder(journal("")).map((name) => recall(name))) {
-    if (pending) unsent.set(pending.id, { ...pending, theirs: undefined });
-  }
+  inheritEntries((entry) => {
+    note(Object.assign(entry, { clashes: false }));
+    inTurn(entry.id, () => send(entry.id));
+  });
 }
 
 async function send(id) {
-  for (let pending; (pending = unsent.get(id)) && !pending.theirs; note(pending)) {
-    const [step] = pending.steps;
-    const edit = { ...step.change, amend: step.amend, revision: pending.revision };
+  for (let entry; (entry = entryOf(id)) && !entry.clashes; note(entry)) {
+    const [step, next] = entry.steps;
+    if (needsTheModel(step) && next?.body.kind === "steer") {
+      next.body.before = step.body.before; // The dial has moved on.
+      drop(entry, step);
+    } else if (!fits(step, entry.base)) refuse(entry, step);
+    else if (!(await attempt(entry, step))) return note(entry);
+  }
+}
+
+/** Returns whether it is worth going on now. */
+async function attempt(entry, step) {
+  try {
     step.sent = true;
-    pending.trouble = undefined;
-    try {
-      accept(pending, await call("PATCH", `photos/${id}`, edit));
-    } catch (error) {
-      if (error.code === "stale") reconcile(pending, error.current);
-      else if (NEVER_ACCEPTED.includes(error.code)) {
-        pending.steps.shift();
-        complain(error);
-      } else return note(Object.assign(pending, { trouble: error.message }));
+    keep((entry.base = await deliver(entry, step)));
+    entry.trouble = undefined;
+    drop(entry, step);
+    set({ saved: state.saved + 1 });
+  } catch (error) {
+    if (error.code === "stale") {
+      keep((entry.base = error.current));
+      if (holds(entry.base, step.change)) drop(entry, step); // Only its answer was lost.
+    } else if (NEVER_ACCEPTED.includes(error.code) || isHopeless(step, error)) {
+      drop(entry, step);
+      set({ refused: step.body });
+      toast(error.message, { failed: true });
+    } else if (error.name !== "AbortError") {
+      Object.assign(entry, { trouble: error.message });
+      if (needsTheModel(step)) step.sent = false;
+      return false;
     }
   }
+  return true;
 }
 
-function accept(pending, record) {
-  Object.assign(pending, { revision: record.revision, wasBlank: false });
-  pending.steps.shift();
-  keep(record);
+/** A model that fails must not hold up the text behind the turn. */
+const isHopeless = (step, { code }) => step.body.kind === "steer" && typeof code === "string" && !PASSING.includes(code);
+
+async function deliver(entry, { body }) {
+  const { id, base } = entry;
+  if (!body.kind) return call("POST", `photos/${id}/history`, body);
+  const post = (more) => call("POST", `photos/${id}/steps`, { ...body, ...more, revision: base.revision });
+  if (body.kind !== "steer") return (await post()).photo;
+  const asked = { ...body.steering.style, ...(await inPixels(base, body.steering.boxes)) };
+  // Whatever the person did next, they did to the caption that they saw.
+  const isOvertaken = () => !body.result && entry.steps.length > 1;
+  const { photo, needs_caption } = await post({ asked, keep_text: isOvertaken() });
+  if (!needs_caption) return photo;
+  const waiting = new AbortController();
+  if (isOvertaken()) waiting.abort();
+  modelCalls.set(id, waiting);
+  const result = await askInLine("caption", base, asked, waiting.signal).finally(() => modelCalls.delete(id));
+  return (await post({ asked, result })).photo;
 }
 
-function reconcile(pending, current) {
-  const same = Object.entries(pending.steps[0].change).every(([key, it]) => current[key] === it);
-  // It was saved, and only the answer was lost.
-  if (same && current.revision === pending.revision + 1) return accept(pending, current);
-  if (pending.wasBlank && !isPersons(current)) {
-    pending.revision = current.revision; // The background wrote a draft under the typing.
-    return;
-  }
-  const holdsText = pending.steps.some((step) => hasText(step.change));
-  if (holdsText) pending.theirs = current;
-  else pending.steps = [];
-  keep(current);
-  if (holdsText && current.id === state.open) return;
-  const action = { label: "Open", run: () => set({ open: current.id }) };
-  toast(`${current.path} was changed elsewhere, so your change is not saved`, { action, failed: true });
+function refuse(entry, step) {
+  const { id, path } = entry.base;
+  if (holdsText(step)) entry.clashes = true;
+  else drop(entry, step);
+  if (entry.clashes && id === state.open) return;
+  const action = { label: "Open", run: () => set({ open: id }) };
+  toast(`${path} was changed elsewhere, so your change is not saved`, { action, failed: true });
 }
 
-function note(pending) {
-  if (pending.steps.length) unsent.set(pending.id, pending);
-  else unsent.delete(pending.id);
-  remember(journal(pending.id), unsent.get(pending.id));
+function drop(entry, step) {
+  entry.steps = entry.steps.filter((each) => each !== step);
+  note(entry);
+}
+
+function note(entry) {
+  const place = entries.indexOf(entry);
+  if (entry.steps.length && place < 0) entries.push(entry);
+  else if (!entry.steps.length && place >= 0) entries.splice(place, 1);
+  writeEntry(entry);
   redraw();
 }
 
@@ -132,8 +180,5 @@ function inTurn(id, work) {
   turns.set(id, turn.catch(() => {}));
   return turn;
 }
-
-const hasText = (change) => "caption" in change || "description" in change;
-const journal = (id) => `unsent.${state.status.collection}.${id}`;
 
 watch(["open", "edition"], ({ open }) => set({ photo: shown(open) ?? null }));

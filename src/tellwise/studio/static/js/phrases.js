@@ -91,7 +91,7 @@ function phraseAtCaret() {
 
 watch(["phrases"], ({ phrases }) => {
   markText(state);
-  const note = marked.note && !phrases.length && el("li", { class: "note" }, marked.note);
+  const note = marked.note && el("li", { class: "note" }, phrases.length ? "Checking…" : marked.note);
   fill($("phrases"), ...phrases.map(chipOf), note);
 });
 

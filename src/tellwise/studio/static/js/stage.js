@@ -75,6 +75,23 @@ function drawBoxes({ lit, boxes, regions }) {
   const asked = boxes.map(({ kind, box }) => boxElement(box, kind, kind === "focus" ? "Focus" : "Ignored"));
   const pointed = lit?.box ? [boxElement(lit.box, "lit", lit.label, lit.hue)] : [];
   $("overlay").replaceChildren(...listed, ...asked, ...pointed);
+  spreadTags();
+}
+
+/** Moves each tag along its row, and then down, until it covers no earlier one. */
+function spreadTags() {
+  const [frame, taken] = [$("frame").getBoundingClientRect(), []];
+  for (const tag of $("overlay").querySelectorAll(".tag")) {
+    tag.style.translate = "";
+    const { x: homeX, y: homeY, width, height } = tag.getBoundingClientRect();
+    let [x, y] = [homeX, homeY];
+    const covers = (other) => x < other.right && other.x < x + width && y < other.bottom && other.y < y + height;
+    for (let other; (other = taken.find(covers)); ) {
+      [x, y] = other.right + width <= frame.right ? [other.right, y] : [homeX, other.bottom];
+    }
+    tag.style.translate = `${x - homeX}px ${y - homeY}px`;
+    taken.push(new DOMRect(x, y, width, height));
+  }
 }
 
 watch(["photo", "offline"], ({ photo, offline }) => {
@@ -83,5 +100,6 @@ watch(["photo", "offline"], ({ photo, offline }) => {
   version = photo?.version;
   if (photo) show(photo);
 });
+new ResizeObserver(spreadTags).observe($("frame"));
 watch(["lit"], spotlight);
 watch(["lit", "boxes", "regions"], drawBoxes);

@@ -8,9 +8,11 @@ export const state = {
   order: "path",
   ids: null, // of the photos in the gallery
   edition: 0, // rises whenever a record or an unsent edit changes
+  saved: 0, // rises whenever the server has stored a step
+  refused: null, // the last step that it would not take
   open: null, // a photo's id
   photo: null, // its record, with what is not saved yet
-  style: {},
+  style: {}, // as the dials show it; `steer` changes it and the boxes
   boxes: [], // each {kind: "focus" or "ignore", box}; all boxes are in shares of the sides
   writing: false,
   suggestion: null, // the dials' answer, where it may not replace the text

@@ -1,12 +1,13 @@
-// Asks for a caption when a photo opens without one, a dial moves or a box changes.
-// The answer replaces a draft, and is only suggested beside a person's text.
+// The dials and boxes of the open photo, and what they ask of the model. A turn is a step, which
+// replaces a draft; beside a person's text, its caption is only suggested.
 
 import { onlyTheLatest, pause } from "./api.js";
 import { $, say } from "./dom.js";
-import { ask, inPixels } from "./model.js";
-import { saveDraft } from "./outbox.js";
+import { ask, inPixels, ranked } from "./model.js";
+import { save, saveDraft } from "./outbox.js";
 import { isPersons } from "./records.js";
 import { set, state, watch } from "./state.js";
+import { recall, remember } from "./stored.js";
 import { announce } from "./toasts.js";
 
 const CANDIDATES = 6;
@@ -14,61 +15,88 @@ const SKIMMING = 100; // A photo that is passed sooner than this asks nothing of
 const SETTLING = 500;
 
 const nextRound = onlyTheLatest();
-let last = {};
+const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-export async function steer(wasTurned) {
+/** The style that was chosen last, for the photos that were never steered. */
+let usual = recall("style", {});
+let last = {};
+let isTurning = false;
+
+/** changes: a `style`, `boxes` or both. more: further fields of the step. */
+export function steer(changes, more = {}) {
+  const before = { style: state.style, boxes: state.boxes };
+  const steering = { ...before, ...changes };
+  if (!state.photo || (same(steering, before) && !more.result)) return;
+  isTurning = !more.result;
+  save(state.open, { kind: "steer", steering, before, ...more });
+  isTurning = false;
+  if (changes.style) keepStyle(changes.style);
+}
+
+export function keepStyle(style) {
+  remember("style", (usual = style));
+}
+
+export async function askModel(wasTurned) {
   const signal = nextRound();
   const { photo, style, boxes } = state;
-  set({ candidates: null, suggestion: null, writing: wasTurned || photo?.caption === null });
+  const wantsDraft = () => state.photo?.caption === null && !state.photo.turning;
+  const suggests = wasTurned && isPersons(photo);
+  set({ candidates: null, suggestion: null, writing: suggests || wantsDraft() });
   if (!photo) return;
   try {
     if (!wasTurned) await pause(SKIMMING, signal);
     const asked = { ...style, ...(await inPixels(photo, boxes)) };
-    const ranked = { ...asked, candidates: CANDIDATES };
-    const isWanted = () => wasTurned || state.photo.caption === null;
-    if (isWanted()) {
+    const several = { ...asked, candidates: CANDIDATES };
+    if (suggests) {
+      set({ suggestion: await ask("caption", photo, asked, signal) });
+      announce(`Suggested: ${state.suggestion.caption}`);
+    } else if (wantsDraft()) {
       // Ranking takes longer, so it is waited for only once there is a taste to go by.
-      const result = await ask("caption", photo, !wasTurned && state.taste?.lessons ? ranked : asked, signal);
-      if (isWanted()) await offer(photo, result, asked, signal);
+      await saveDraft(photo.id, await ask("caption", photo, state.taste?.lessons ? several : asked, signal), asked);
+      signal.throwIfAborted();
+      announce(state.photo.caption ?? "");
     }
     set({ writing: false });
     if (wasTurned) await pause(SETTLING, signal);
-    const { candidates } = await ask("caption", photo, ranked, signal);
-    set({ candidates: { list: candidates, asked: ranked } });
+    const { candidates } = await ask("caption", photo, several, signal);
+    set({ candidates: { list: await ranked(candidates, signal), asked } });
   } catch (error) {
     if (!signal.aborted) set({ writing: false, candidates: { error }, tab: "candidates" });
   }
 }
 
-async function offer(photo, result, asked, signal) {
-  const wasKept = await saveDraft(photo.id, result, asked);
-  signal.throwIfAborted();
-  set({ suggestion: wasKept ? null : result });
-  announce(wasKept ? result.caption : `Suggested: ${result.caption}`);
-}
+watch(["photo"], ({ photo }) => {
+  const { style, boxes } = photo?.steering ?? { style: usual, boxes: [] };
+  const [before, isBlank] = [last, photo?.caption === null && !photo.unsaved];
+  last = { controls: [photo?.version, style, boxes], isBlank, id: photo?.id, turning: photo?.turning };
+  if (before.turning && !last.turning && before.id === last.id) announce(photo.caption ?? "");
+  if (same(last.controls, before.controls) && (before.isBlank || !isBlank)) return;
+  const wasTurned = isTurning;
+  set({ style: same(style, state.style) ? state.style : style, boxes, lit: null });
+  askModel(wasTurned);
+});
 
-watch(["photo", "style", "boxes"], ({ photo, style, boxes }) => {
-  if (photo?.version !== last.version) {
-    last = { version: photo?.version, style, boxes: [] };
-    set({ boxes: last.boxes, lit: null });
-    steer(false);
-  } else if (photo && (style !== last.style || boxes !== last.boxes)) {
-    last = { ...last, style, boxes };
-    steer(true);
-  }
+// Otherwise a style that the server refuses would meet every other photo.
+watch(["refused"], ({ refused, photo }) => {
+  if (refused?.kind !== "steer") return;
+  keepStyle(refused.before.style);
+  set({ photo: photo && { ...photo } });
 });
 
 watch(["offline"], ({ offline, candidates }) => {
-  if (!offline && candidates?.error?.code === "offline") steer(false);
+  if (!offline && candidates?.error?.code === "offline") askModel(false);
 });
 
 watch(["photo", "suggestion", "writing"], ({ photo, suggestion, writing }) => {
   if (!photo) return;
   const isOffered = suggestion && suggestion.caption !== photo.caption;
+  const isAwaited = writing && isPersons(photo);
   // While the next one is written, the last stays in its place, and nothing jumps.
-  const isAwaited = writing && isPersons(photo) && $("suggestion").dataset.of === photo.version;
+  if (isOffered) say($("suggested"), suggestion.caption);
+  else if ($("suggestion").dataset.of !== photo.version) say($("suggested"), "");
+  say($("suggestion-note"), isAwaited ? "Writing a suggestion…" : "Your text is kept.");
   $("suggestion").hidden = !isOffered && !isAwaited;
   $("suggestion").dataset.of = $("suggestion").hidden ? "" : photo.version;
   $("suggestion").ariaBusy = writing;
-  if (isOffered) say($("suggested"), suggestion.caption);
 });

@@ -1,8 +1,8 @@
 // How captions should read: the options beyond the dials, and the presets.
 
 import { $, el, say } from "./dom.js";
-import { set, state, watch } from "./state.js";
-import { recall, remember } from "./stored.js";
+import { state, watch } from "./state.js";
+import { steer } from "./steering.js";
 
 const form = $("style");
 const fields = [...form.querySelectorAll("input")];
@@ -15,13 +15,10 @@ export function restyled(changes) {
 function presetButton([name, { words, ...others }]) {
   const style = words ? { ...others, words: words.join("-") } : others;
   const label = name[0].toUpperCase() + name.slice(1).replace("-", " ");
-  return el("button", { type: "button", onclick: () => set({ style: { ...style } }) }, label);
+  return el("button", { type: "button", onclick: () => steer({ style }) }, label);
 }
 
-set({ style: recall("style", {}) });
-
 watch(["style"], ({ style }) => {
-  remember("style", style);
   for (const field of fields) {
     if (field.type === "checkbox") field.checked = Boolean(style[field.name]);
     else field.value = style[field.name] ?? "";
@@ -39,5 +36,5 @@ watch(["status"], ({ status }) => {
 form.onsubmit = (event) => event.preventDefault();
 form.onchange = ({ target }) => {
   const value = { checkbox: target.checked, number: target.valueAsNumber }[target.type];
-  set({ style: restyled({ [target.name]: value ?? target.value.trim() }) });
+  steer({ style: restyled({ [target.name]: value ?? target.value.trim() }) });
 };

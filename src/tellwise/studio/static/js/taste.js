@@ -1,47 +1,30 @@
-// Teaches the collection's ranker, and shows what it has learned.
+// Shows what the collection's ranker has learned. The steps themselves teach it, on the server.
 
-import { call } from "./api.js";
+import { call, onlyTheLatest, pause } from "./api.js";
 import { $, counted, el, say } from "./dom.js";
-import { set, watch } from "./state.js";
+import { set, state, watch } from "./state.js";
 import { complain } from "./toasts.js";
 
 const SCALES = { length: ["Shorter", "Longer"], vividness: ["Plainer", "More vivid"] };
 const FULL_SCALE = 1.5;
 const NOTICEABLE = 0.1;
 const WORDS_SHOWN = 5;
+const TYPING_PAUSE = 150;
 
-/** This tab's lessons, oldest first. */
-const taught = [];
-let lastCall = Promise.resolve();
+const nextReading = onlyTheLatest();
+let read;
 
-/** caption: the text that the lesson favours. Resolves to the answer, or to nothing on failure. */
-export function teach(event, caption) {
-  return inOrder(async () => {
-    const lesson = await call("POST", "feedback", event);
-    taught.push({ id: lesson.id, photo: event.photo, caption });
-    set({ taste: lesson.taste });
-    $("taste").animate({ backgroundColor: ["var(--accent-wash)", "transparent"] }, 1200);
-    return lesson;
-  });
-}
-
-/** A text that was undone should leave no lesson behind. */
-export function unteach(photo, caption) {
-  return forget((lesson) => lesson.photo === photo && lesson.caption === caption);
-}
-
-function forget(matches) {
-  return inOrder(async () => {
-    const index = taught.findLastIndex(matches);
-    if (index >= 0) set({ taste: await call("DELETE", `feedback/${taught.splice(index, 1)[0].id}`) });
-  });
-}
-
-function inOrder(work) {
-  lastCall = lastCall.then(work).catch((error) => {
-    if (error.code !== "offline") complain(error);
-  });
-  return lastCall;
+async function fetchTaste() {
+  const signal = nextReading();
+  try {
+    if (state.taste) await pause(TYPING_PAUSE, signal);
+    const [before, taste] = [state.taste, await call("GET", "taste", undefined, signal)];
+    if (JSON.stringify(taste) !== JSON.stringify(before)) set({ taste });
+    if (taste.lessons > before?.lessons) $("taste").animate({ backgroundColor: ["var(--accent-wash)", "transparent"] }, 1200);
+  } catch (error) {
+    if (error.code === "offline") read = undefined;
+    else complain(error);
+  }
 }
 
 function wordsOf(label, words, kind) {
@@ -60,7 +43,7 @@ const words = $("leanings").appendChild(el("p", { class: "words" }));
 watch(["taste"], ({ taste }) => {
   const { lessons = 0, liked = [], disliked = [] } = taste ?? {};
   say($("lessons"), lessons ? counted(lessons, "lesson") : "Each pick or edit teaches it");
-  $("forget").hidden = !taught.length;
+  $("open-lessons").hidden = !lessons;
   for (const { trait, ends, meter } of scales) {
     const leaning = taste?.[trait] ?? 0;
     meter.style.setProperty("--leaning", Math.tanh(leaning / FULL_SCALE));
@@ -70,11 +53,8 @@ watch(["taste"], ({ taste }) => {
   words.replaceChildren(...wordsOf("Likes", liked, "b"), ...wordsOf("Avoids", disliked, "s"));
 });
 
-let isAsked = false;
-watch(["status"], ({ status }) => {
-  if (!status || isAsked) return;
-  isAsked = true;
-  inOrder(async () => set({ taste: await call("GET", "taste") }));
+watch(["status", "saved"], ({ status, saved }) => {
+  if (!status || read === `${status.mark} ${saved}`) return;
+  read = `${status.mark} ${saved}`;
+  fetchTaste();
 });
-
-$("forget").onclick = () => forget(() => true);

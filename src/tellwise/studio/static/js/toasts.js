@@ -1,13 +1,14 @@
 // Passing messages, for the eye or for a screen reader alone.
 
-import { $, el, iconButton, sentence } from "./dom.js";
+import { $, el, iconButton, linesOf, sentence } from "./dom.js";
 
 const MOST_SHOWN = 3;
 const LIFETIME = 6000;
 
-/** action: {label, run}. A failure stays until it is dismissed. */
-export function toast(message, { action, failed = false } = {}) {
-  const note = el("div", { class: failed ? "toast failed" : "toast" }, el("p", {}, sentence(message)));
+/** action: {label, run}. lines: a list under it. A failure stays until it is dismissed. */
+export function toast(message, { action, lines = [], failed = false } = {}) {
+  const text = el("div", {}, el("p", {}, sentence(message)), linesOf(lines));
+  const note = el("div", { class: failed ? "toast failed" : "toast" }, text);
   if (action) {
     const onclick = () => {
       note.remove();

@@ -1,20 +1,32 @@
-// What a person decides about a photo: take a text, approve it, call it decorative, undo.
+// What a person decides about a photo: take a text, approve it, call it decorative, undo and redo.
 
 import { $, say } from "./dom.js";
 import { finishTyping, startEditing } from "./editor.js";
 import { step } from "./navigation.js";
-import { save, shown, undoLast } from "./outbox.js";
+import { save, travel } from "./outbox.js";
 import { keep } from "./records.js";
 import { state, watch } from "./state.js";
-import { teach, unteach } from "./taste.js";
+import { keepStyle } from "./steering.js";
 import { announce, complain, toast } from "./toasts.js";
 
-/** The caption that the open photo had before its first box, and before it was called decorative. */
-let earlier = {};
+const STEPS = {
+  type: "the typing",
+  pick: "the pick",
+  reject: "the rejection",
+  steer: "the steering",
+  approve: "the approval",
+  decorative: "the decorative mark",
+  replace: "the replacement",
+};
+
+/** A step on the open photo, after any typing. */
+export function act(body) {
+  finishTyping();
+  save(state.open, body);
+}
 
 export function take(caption) {
-  finishTyping();
-  if (caption !== state.photo.caption) save(state.open, { caption });
+  if (caption !== state.photo.caption) act({ kind: "take", caption });
 }
 
 export function approveAndGoOn() {
@@ -25,28 +37,28 @@ export function approveAndGoOn() {
 export const toggleApproved = () => setApproved(!state.photo.approved);
 
 export function toggleDecorative() {
-  const { caption } = state.photo;
-  if (caption === "") return earlier.text ? take(earlier.text) : undo();
-  earlier.text = caption;
-  take("");
-  announce("Marked as decorative");
+  const decorative = state.photo.caption !== "";
+  act({ kind: "decorative", decorative });
+  announce(decorative ? "Marked as decorative" : `No longer decorative. ${state.photo.caption ?? ""}`);
 }
 
-export async function undo() {
+/** way: "undo" or "redo". */
+export async function move(way) {
   finishTyping();
-  const { id, caption } = state.photo;
+  const { open, style } = state;
   try {
-    await undoLast(id);
+    if (!(await travel(open, way))) return toast(`nothing to ${way}`);
   } catch (error) {
     if (error.current) keep(error.current);
-    return error.code === "request" ? toast(error.message) : complain(error);
+    return complain(error);
   }
-  if (shown(id).caption !== caption) unteach(id, caption);
-  announce(`Undone. ${shown(id).caption || "No caption."}`);
+  if (open !== state.open) return;
+  if (style !== state.style) keepStyle(state.style);
+  announce(`${way === "undo" ? "Undone" : "Redone"}. ${state.photo.caption || "No caption."}`);
 }
 
 function setApproved(approved) {
-  const { id, caption, theirs } = state.photo;
+  const { caption, theirs } = state.photo;
   const isEmptied = caption && !$("caption").value.trim();
   if (theirs || caption === null || isEmptied) {
     toast(theirs ? "first choose which text to keep" : "there is no caption to approve yet");
@@ -54,30 +66,26 @@ function setApproved(approved) {
   }
   finishTyping();
   if (approved === state.photo.approved) return true;
-  save(id, { approved });
+  act({ kind: "approve", approved });
   announce(approved ? "Approved" : "No longer approved");
-  const isFocused = state.boxes.some((each) => each.kind === "focus");
-  if (approved && isFocused && caption && earlier.unfocused && earlier.unfocused !== caption) {
-    teach({ kind: "region", photo: id, before: earlier.unfocused, after: caption }, caption);
-  }
   return true;
 }
 
-watch(["photo"], ({ photo, boxes }) => {
-  if (earlier.id !== photo?.id) earlier = { id: photo?.id };
+watch(["photo"], ({ photo }) => {
   if (!photo) return;
-  if (!boxes.length) earlier.unfocused = photo.caption;
   $("decorative").checked = photo.caption === "";
   $("approve").className = photo.approved ? "done" : "primary";
   say($("approve").querySelector("span"), photo.approved ? "Approved" : "Approve");
+  $("undo").ariaDisabled = !photo.undo && !photo.unsaved;
+  $("redo").ariaDisabled = !photo.redo || Boolean(photo.unsaved);
+  for (const way of ["undo", "redo"]) {
+    $(way).title = `${$(way).ariaLabel} ${(!photo.unsaved && STEPS[photo[way]]) || "the last change"}`;
+  }
 });
 
 $("approve").onclick = () => (state.photo.approved ? toggleApproved() : approveAndGoOn());
-$("undo").onclick = undo;
-$("decorative").onclick = () => {
-  toggleDecorative();
-  $("decorative").checked = state.photo.caption === "";
-};
+for (const way of ["undo", "redo"]) $(way).onclick = () => move(way);
+$("decorative").onclick = toggleDecorative;
 $("use-suggestion").onclick = () => {
   if (!state.suggestion) return;
   take(state.suggestion.caption);
