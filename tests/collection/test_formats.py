@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import os
+import shutil
 from html.parser import HTMLParser
 
 import pytest
@@ -23,17 +24,42 @@ def awkward(run, collection):
         edits.edit(collection, collection.at(path).id, 1, caption=text)
 
 
-def test_datasets_loads_the_image_folder(run, awkward, folder, said, python, tmp_path, monkeypatch):
-    run("export", "--write", "jsonl,txt,csv,coco,html")
+def test_datasets_loads_the_image_folder(
+    run, cli, awkward, folder, said, python, tmp_path, monkeypatch
+):
+    assert "warning" not in run("export", "--write", "jsonl,txt,csv,coco,html").err
+    # With a name that `datasets` takes for a split, and the file above the photos.
+    above = shutil.copytree(folder / "trip", tmp_path / "set [1]/photos").parent
+    draw(above / "photos/steam train.jpg", 5)
+    options = ("--write", "jsonl", "--out", above / "metadata.jsonl")
+    advice = cli("batch", above / "photos", *options).err.partition("; use ")[2].splitlines()[0]
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    program = """
-import datasets, json, sys
-rows = datasets.load_dataset("imagefolder", data_dir=sys.argv[1])["train"]
-print(json.dumps([[row["image"].size, row["text"]] for row in rows]))
+    program = f"""
+import json, sys
+from datasets import load_dataset
+both = load_dataset("imagefolder", data_dir=sys.argv[1]), {advice}
+print(json.dumps([[[row["image"].size, row["text"]] for row in it["train"]] for it in both]))
 """
-    rows = json.loads(python(program, folder))
-    assert rows == [[[48, 32], AWKWARD], [[48, 32], said(folder / "trip/c.jpg")]]
+    usual, advised = json.loads(python(program, folder))
+    assert usual == [[[48, 32], AWKWARD], [[48, 32], said(folder / "trip/c.jpg")]]
+    assert advised == [[[48, 32], said(each)] for each in sorted(above.glob("photos/*.jpg"))]
+
+
+def test_jsonl_beside_the_folder_leads_to_the_photos_and_warns(run, tmp_path):
+    (out := tmp_path / "lists/metadata.jsonl").parent.mkdir()
+    run("batch")
+    assert "at or below the file's folder" in run("export", "--write", "jsonl", "--out", out).err
+    assert json.loads(out.read_text().splitlines()[0])["file_name"] == "../album/a.jpg"
+
+
+@pytest.mark.parametrize(
+    ("name", "warns"),
+    [("test_1.jpg", True), ("2024 val/x.jpg", True), ("trains.jpg", False), ("contest.jpg", False)],
+)
+def test_jsonl_warns_only_of_a_name_that_is_taken_for_a_split(run, folder, name, warns):
+    draw(folder / name, 5)
+    assert (f"takes {name} for" in run("batch", "--write", "jsonl").err) == warns
 
 
 def test_pycocotools_loads_the_results(run, folder, said):

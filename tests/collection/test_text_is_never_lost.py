@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks.collection_fake import draw
 from benchmarks.collection_kills import trial
-from tellwise.collection import edits
+from tellwise.collection import edits, history
 from tellwise.collection.database import Database
 from tellwise.collection.ledger import Ledger
 from tellwise.collection.store import Collection
@@ -270,6 +270,9 @@ def test_in_any_order_of_acts_a_persons_last_file_is_there_or_restored(
         elif act == "inside":
             with Collection(top) as collection:
                 edit(collection, "a.png", caption=f"Inside {step}.")
+                earlier = [each.caption for each in history.earlier_texts(collection, 1)]
+            if mine and not overwritten and mine.decode().strip() in earlier:
+                mine = None  # It was read and then edited, so the file takes that edit.
         elif act == "touch":
             os.utime(photo, (step, step))
         else:

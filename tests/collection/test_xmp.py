@@ -92,6 +92,41 @@ def test_a_persons_alt_text_is_kept_and_restored(run, folder, collection, said, 
     assert tags(file)[ALT] == collection.at("a.jpg").caption == "Mine."
 
 
+def put(file, *assignments):
+    subprocess.run(["exiftool", "-q", "-overwrite_original", *assignments, file], check=True)
+
+
+@pytest.mark.parametrize("place", ["stem", "embed"])
+def test_the_caption_and_keywords_in_a_photo_are_not_hidden(run, folder, collection, said, place):
+    photos = [draw(folder / f"own/{name}.jpg", 20 + n) for n, name in enumerate("abcde")]
+    iptc = ("-IPTC:Caption-Abstract=Oma, München", "-IPTC:Keywords=Oma", "-IPTC:Keywords=Dog")
+    put(photos[0], *iptc)
+    put(photos[1], "-EXIF:ImageDescription=In EXIF.", "-XPKeywords=Opa;Rex")
+    put(photos[2], "-XMP-dc:Description=In XMP.", "-XMP-dc:Subject=1999", f"-{ALT}=By me.")
+    put(photos[3], "-EXIF:ImageDescription=OLYMPUS DIGITAL CAMERA         ")
+    options = (*XMP, "--xmp-place", place, "--xmp-description", "--xmp-keywords")
+    run("batch", *options, "--include", "own")
+    run("batch", *options, "--include", "own", "--redo", "--prefix", "The")
+    put(photos[4], "-IPTC:Caption-Abstract=Written later.")
+    run("export", *options, "--include", "own")
+    found = tags(*(each.with_suffix(".xmp") if place == "stem" else each for each in photos))
+    assert [each["Description"] for each in found] == [
+        *("Oma, München", "In EXIF.", "In XMP."),
+        *(said(photos[3], "The"), "Written later."),
+    ]
+    keywords = [{*each["Subject"]} - {"number"} for each in found]
+    assert keywords == [{"Oma", "Dog"}, {"Opa", "Rex", "dog"}, {1999}, {"dog"}, {"dog"}]
+    assert (found[0][ALT], collection.at("own/c.jpg").caption) == (said(photos[0], "The"), "By me.")
+
+
+def test_what_tellwise_embedded_is_not_taken_for_a_persons(run, folder, said):
+    options = (*XMP, "--xmp-description", "--include", "a.jpg")
+    run("batch", *options, "--xmp-place", "embed")
+    run("batch", *options, "--redo", "--prefix", "The")
+    found = tags(folder / "a.xmp")
+    assert found["Description"] == found[ALT] == said(folder / "a.jpg", "The")
+
+
 def test_embedding_touches_neither_pixels_nor_time(run, folder, model, said, monkeypatch):
     for seed, name in enumerate(("d.webp", "e.tif", "f.gif", "g.avif", "misnamed.png", "h.bmp")):
         draw(folder / name, 10 + seed)

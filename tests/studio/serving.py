@@ -78,3 +78,17 @@ def running(*arguments, port=0):
                 yield SimpleNamespace(address=found[0], port=found[1], api=api, process=process)
         finally:
             process.kill()
+
+
+def draft_all(api, *, in_the_background=False):
+    """Give every blank photo a ranked draft, which is not what the model says unranked."""
+    offered = api.ok("POST", "caption", {"photo": 1, "candidates": 8})["candidates"]
+    api.ok("POST", "feedback", {"kind": "pick", "candidates": offered, "choice": 2})
+    if in_the_background:
+        api.ok("PUT", "captioning", {})
+        until(lambda: not api.ok("GET", "status")["captioning"]["running"])
+    for photo in [] if in_the_background else api.listing(view="uncaptioned"):
+        result = api.ok("POST", "caption", {"photo": photo, "candidates": 8})
+        body = {"revision": api.photo(photo)["revision"], "result": result}
+        api.ok("PUT", f"photos/{photo}/draft", body)
+    api.ok("DELETE", "feedback")

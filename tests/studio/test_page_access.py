@@ -22,6 +22,8 @@ def test_no_state_has_a_finding_or_scrolls_sideways(page, studio, axe, tmp_path,
 
     studio.api.edit(1, caption="A cat and a unicorn.")
     studio.api.edit(2, caption="", approved=True)
+    studio.api.ok("POST", "replacements", {"find": "and", "replacement": "or"})
+    studio.api.ok("PUT", "photos/1/sidecars/txt", content=b"A clashing text.")
     page.goto(studio.address)
     check(".card [data-standing=approved]")
     studio.model.gate.clear()
@@ -37,7 +39,12 @@ def test_no_state_has_a_finding_or_scrolls_sideways(page, studio, axe, tmp_path,
     check(".chip[data-hue=doubt]")
     page.keyboard.press("d")
     check(".box.region")
-    for key, sign in (("g", ".cell"), ("r", "#replace"), ("?", "kbd")):
+    page.keyboard.press("d")
+    check(".choice.earlier")
+    page.get_by_role("button", name="List them").click()
+    check("#taught li")
+    page.keyboard.press("Escape")
+    for key, sign in (("g", ".cell"), ("r", "#replacements li"), ("?", "kbd")):
         page.keyboard.press(key)
         check(sign)
         page.keyboard.press("Escape")

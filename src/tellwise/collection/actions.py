@@ -25,8 +25,8 @@ def type_text(
     old = step.before if step else {"caption": photo.caption, "description": photo.description}
     is_emptied = caption is not None and not caption.strip()
     state = edits.edited(photo, caption, description)
-    typed = state.keys() & {"caption", "description"}
-    if is_emptied or all(state[part] == (old[part] or "") for part in typed):
+    new = {"caption": photo.caption, "description": photo.description} | state
+    if is_emptied or all((new[it] or "") == (old[it] or "") for it in ("caption", "description")):
         if not step:
             return photo
         with collection.db.transaction():
@@ -138,6 +138,5 @@ def _sentence(text: str) -> str:
 
 
 def _has_focus(steering: str | None) -> bool:
-    return bool(steering) and any(
-        each["kind"] == "focus" for each in json.loads(steering or "")["boxes"]
-    )
+    boxes = json.loads(steering)["boxes"] if steering else []
+    return any(each["kind"] == "focus" for each in boxes)

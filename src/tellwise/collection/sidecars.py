@@ -18,7 +18,7 @@ from tellwise.collection.outputs import Outputs, carrier_of
 from tellwise.collection.photo import Photo, file_digest
 from tellwise.collection.places import Place, Places
 from tellwise.collection.report import Report
-from tellwise.collection.scan import Listing
+from tellwise.collection.scan import Found, Listing
 from tellwise.collection.store import Collection
 
 
@@ -172,7 +172,9 @@ class Sidecars:
 
     def _inherited(self, place: Place, photo: Photo) -> Fields:
         carrier, found = place.carrier, Fields()
-        for path in carrier.sources(self._listing.photos[photo.path]) * (carrier in self._asked):
+        if carrier not in self._asked:
+            return found
+        for path in carrier.sources(self._listing.photos[photo.path]):
             for name, content in carrier.read_source(self._collection.folder / path):
                 if not self._ledger.owns(path, name, digest_of(content), photo.id):
                     found.setdefault(name, content)
@@ -260,4 +262,6 @@ class Sidecars:
 
 
 def _state(photo: Photo, place: Place) -> str:
-    return f"{photo.revision}{place.carrier.options}"
+    """A file that must not hide its photo's own texts is looked at again when the photo changes."""
+    has_sources = place.carrier.sources(Found(photo.path, photo.size, photo.modified))
+    return f"{photo.revision}{place.carrier.options}{f' {photo.modified}' if has_sources else ''}"

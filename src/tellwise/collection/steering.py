@@ -71,7 +71,7 @@ def _earlier_draft(collection: Collection, photo: Photo, turn: Turn) -> dict[str
     style = turn.steering["style"]
     only_boxes = (json.loads(photo.steering) if photo.steering else turn.before)["style"] == style
     for step in [] if photo.changed else history.standing(collection, photo.id):
-        if step.reason not in ("steer", "reject") or not step.before["steering"]:
+        if step.reason in ("model", "overwrite", "picture") or not step.before["steering"]:
             break
         then, writer = json.loads(step.before["steering"]), step.before["writer"]
         only_boxes &= then["style"] == style

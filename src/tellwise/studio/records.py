@@ -27,8 +27,8 @@ class Steering(BaseModel):
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=LONGEST_TEXT)
 
-    style: dict[str, bool | int | float | str] = Field({}, max_length=50)
-    boxes: list[Placed] = Field([], max_length=100)
+    style: dict[str, bool | int | float | str] = Field(default={}, max_length=50)
+    boxes: list[Placed] = Field(default=[], max_length=100)
 
 
 class SidecarRecord(BaseModel):

@@ -35,10 +35,13 @@ class Syncing:
 
     def look(self, photo: int) -> None:
         """Take in an outside edit now, unless a scan or a batch is at the files and will do so."""
-        if self._folder.lock.acquire(timeout=_SECONDS_FOR_THE_LOCK):
+        if self._folder.scanned.is_set() and self._folder.lock.acquire(
+            timeout=_SECONDS_FOR_THE_LOCK
+        ):
             try:
                 with suppress(CollectionError):
-                    self._sync([self._collection.get(photo)], write=False)
+                    if not self._collection.is_busy():
+                        self._sync([self._collection.get(photo)], write=False)
             finally:
                 self._folder.lock.release()
         self.follow([photo])

@@ -51,8 +51,7 @@ class Xmp:
         self._tool, self._place = tool, place
         self._description, self._keywords = description, keywords
         self.kind = f"xmp:{place}"
-        # The "i" has files looked at again that were written before photos' own texts were read.
-        self.options = "i" + "d" * description + "k" * keywords
+        self.options = "d" * description + "k" * keywords
 
     def paths(self, photo: Found) -> list[str]:
         if self._place == "full-name":

@@ -61,7 +61,7 @@ async function write(asked) {
     el("p", {}, left ? `${done} Left alone: ${counted(left, "file")}.` : done),
     notesOf(notes),
     notesOf(warnings),
-    notesOf(Object.fromEntries(replaced.map((path) => [path, "the file that was there is kept for `tellwise restore`"]))),
+    notesOf(Object.fromEntries(replaced.map((path) => [path, "“tellwise restore” brings back the text that was in the folder"]))),
     actions.length && el("div", { class: "inline" }, ...actions),
   ];
 }

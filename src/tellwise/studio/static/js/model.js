@@ -32,6 +32,8 @@ export function learn(route, photo, asked, answer) {
   store(keyOf(route, photo, asked), answer);
 }
 
+export const forget = (route, photo, asked) => answers.delete(keyOf(route, photo, asked));
+
 /** The fields that ask for these boxes, which the server takes in pixels. */
 export async function inPixels(photo, boxes) {
   if (!boxes.length) return {};

@@ -1,7 +1,7 @@
 // The text files beside photos: outside edits, clashes, and writing them as the person types.
 
 import { call, onlyTheLatest } from "./api.js";
-import { $, counted, el, failure, fill, notesOf, say } from "./dom.js";
+import { $, counted, el, failure, fill, notesOf, say, sentence } from "./dom.js";
 import { keep } from "./records.js";
 import { state, watch } from "./state.js";
 import { poll } from "./status.js";
@@ -23,7 +23,8 @@ async function list() {
   const signal = nextListing();
   try {
     const { clashes, problems } = await call("GET", "sidecars", undefined, signal);
-    const parts = [...clashes.flatMap(clashesOf), notesOf(problems)].filter(Boolean);
+    const { ".": ofAll, ...ofFiles } = problems;
+    const parts = [...clashes.flatMap(clashesOf), ofAll && el("p", {}, sentence(ofAll)), notesOf(ofFiles)].filter(Boolean);
     fill($("sidecars"), ...parts, !parts.length && el("p", {}, "No file needs a look."));
   } catch (error) {
     if (!signal.aborted) fill($("sidecars"), failure(error.message, list));
@@ -59,12 +60,19 @@ async function settle({ id, revision }, { text }, use) {
   poll();
 }
 
+function fateOf(file, photo, isLive) {
+  if (isLive) return "is written as you type";
+  if (file.state === "current") return "holds this text";
+  return `${photo.caption ? "takes this text" : "is removed"} when you export`;
+}
+
 const setLive = (live) => call("PUT", "sidecars", { live }).catch(complain).then(poll);
 
 watch(["photo", "status"], ({ photo, status }) => {
-  const behind = photo?.sidecars.find(({ kind, state }) => state === "behind" && TEXT_KINDS.includes(kind));
-  $("behind").hidden = !behind || Boolean(status?.live_sidecars);
-  if (behind) say($("behind-text"), `${behind.path} ${photo.caption ? "takes this text" : "is removed"} when you export.`);
+  const file = photo?.sidecars.find(({ kind, state }) => TEXT_KINDS.includes(kind) && ["current", "behind"].includes(state));
+  $("beside").hidden = !file;
+  $("go-live").hidden = Boolean(status?.live_sidecars);
+  if (file) say($("beside-text"), `${file.path} ${fateOf(file, photo, status?.live_sidecars)}.`);
   if (photo?.unsaved && photo.id === drawn?.id) return;
   const clashes = JSON.stringify([photo?.revision, photo?.sidecars]);
   if (clashes === drawn?.clashes && photo?.id === drawn.id) return;

@@ -3,7 +3,7 @@
 
 import { onlyTheLatest, pause } from "./api.js";
 import { $, say } from "./dom.js";
-import { ask, inPixels, ranked } from "./model.js";
+import { ask, forget, inPixels, ranked } from "./model.js";
 import { save, saveDraft } from "./outbox.js";
 import { isPersons } from "./records.js";
 import { set, state, watch } from "./state.js";
@@ -75,6 +75,17 @@ watch(["photo"], ({ photo }) => {
   const wasTurned = isTurning;
   set({ style: same(style, state.style) ? state.style : style, boxes, lit: null });
   askModel(wasTurned);
+});
+
+// A candidate that was ranked out of the list returns when its rejection is undone.
+let rejections = {};
+watch(["photo"], ({ photo, candidates }) => {
+  const before = rejections.id === photo?.id ? (rejections.rejected ?? []) : [];
+  rejections = { id: photo?.id, rejected: photo?.rejected };
+  const isMissed = (text) => !photo.rejected.includes(text) && !candidates.list.some((each) => each.caption === text);
+  if (!candidates?.list || !before.some(isMissed)) return;
+  forget("caption", photo, { ...candidates.asked, candidates: CANDIDATES });
+  askModel(false);
 });
 
 // Otherwise a style that the server refuses would meet every other photo.
