@@ -5,7 +5,13 @@ from contextlib import suppress
 
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from benchmarks.collection_fake import draw
 from tellwise.collection import actions, clashes, edits, history, lessons, replacements, steering
@@ -120,13 +126,21 @@ class Review(RuleBasedStateMachine):
         clashing = [file.kind for _, file in clashes.troubled(self.collection)]
         assert kind in clashing or self.in_file(kind) == (self.photo.caption or None)
 
+    @rule(kind=KINDS)
+    def edit_on_both_sides(self, kind):
+        self.type()
+        self.edit_outside(kind, "utf-8", is_seen=True)
+        assert kind in [file.kind for _, file in clashes.troubled(self.collection)]
+
+    @precondition(lambda self: clashes.troubled(self.collection))
     @rule(use_file=st.booleans())
     def settle(self, use_file):
         def choose(collection, photo, text):
             clashes.settle(collection, photo, text, use_file=use_file)
 
-        for _, file in clashes.troubled(self.collection)[:1]:
-            self.act(choose, file.text)
+        _, file = clashes.troubled(self.collection)[0]
+        self.act(choose, file.text)
+        self.write_files(file.kind, is_live=False)
 
     @rule()
     def restore(self):

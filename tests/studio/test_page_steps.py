@@ -227,15 +227,17 @@ def test_a_cell_of_the_grid_becomes_an_edited_photos_caption(page, bench):
     expect(bench.dial()).to_have_value("0")
 
 
-def test_typing_overtakes_a_turn_and_a_refused_turn_leaves_the_dials_as_they_were(
-    page, studio, bench
-):
+def test_a_turn_can_be_refused_called_off_or_overtaken_by_typing(page, studio, bench):
     page.get_by_text("More options").click()
     page.get_by_label("Words", exact=True).fill("9-7")
     page.keyboard.press("Tab")
     expect(page.locator(".toast")).to_contain_text("backwards")
     expect(page.get_by_label("Words", exact=True)).to_have_value("")
     studio.model.gate.clear()
+    bench.dial().fill("1")
+    until(lambda: any(call.asked.get("words") == "4-6" for call in studio.model.calls), page)
+    bench.button("Undo").click()
+    expect(bench.dial()).to_have_value("0")
     bench.dial().fill("1")
     bench.type(" Mine.")
     bench.shows(f"{RANKED} Mine.", "Edited", lessons=1)

@@ -112,12 +112,10 @@ def test_one_drag_is_one_step(api):
     assert (undone["caption"], undone["steering"]["style"], undone["undo"]) == (RANKED, {}, None)
 
 
-def test_a_candidate_or_a_cell_can_be_kept_as_a_draft(api):
+def test_a_candidate_can_be_kept_as_a_draft(api):
     candidate = api.ok("POST", "caption", {"photo": 1, "candidates": 2})["candidates"][1]
-    cell = api.ok("POST", "grid", {"photo": 1})["cells"][0]
-    for revision, result in enumerate((candidate, cell)):
-        kept = api.ok("PUT", "photos/1/draft", {"revision": revision, "result": result})
-        assert kept["caption"] == result["caption"]
+    kept = api.ok("PUT", "photos/1/draft", {"revision": 0, "result": candidate})
+    assert (kept["caption"], kept["author"]) == (candidate["caption"], "model")
 
 
 def test_a_wrong_step_is_refused_with_its_cause_and_stores_nothing(api):

@@ -12,51 +12,15 @@ from dataclasses import dataclass, field
 
 from tellwise.collection import edits
 from tellwise.collection.formats import exiftool
-from tellwise.collection.formats.carrier import Fields, one_line, text_of
+from tellwise.collection.formats.carrier import Fields, one_line
 from tellwise.collection.ledger import ABSENT, Ledger, Seen, Stamp, digest_of
 from tellwise.collection.outputs import Outputs, carrier_of
 from tellwise.collection.photo import Photo, file_digest
 from tellwise.collection.places import Place, Places
 from tellwise.collection.report import Report
 from tellwise.collection.scan import Found, Listing
+from tellwise.collection.sidecar_file import SidecarFile
 from tellwise.collection.store import Collection
-
-
-@dataclass
-class _File:
-    """One photo's file, as it is on the disk."""
-
-    place: Place
-    photo: Photo
-    stamp: Stamp | None
-    fields: Fields
-    own: set[str]
-    agreed: str | None
-    inherited: Fields
-    """What people wrote in the photo itself, which this file must not hide."""
-    changes: dict[str, bytes | None] = field(default_factory=dict)
-
-    @property
-    def main(self) -> str:
-        return self.place.carrier.main_fields[0]
-
-    @property
-    def caption(self) -> str | None:
-        return text_of(self.fields[self.main]) if self.main in self.fields else None
-
-    @property
-    def takes_edits(self) -> bool:
-        """Whether a person's text has followed the one that the file still holds."""
-        return self.photo.protected and self.agreed is not None and self.agreed == self.caption
-
-    def is_ours(self, name: str) -> bool:
-        """Whether a change is Tellwise's text, and not a copy of a person's."""
-        return self.changes[name] not in (None, self.inherited.get(name))
-
-    def seen(self, state: str | None = None) -> Seen:
-        own = self.main in self.own or self.main not in self.fields
-        agreed = self.caption if own else self.agreed
-        return Seen(self.photo.id, *self.stamp or ABSENT, self.caption, own, state, agreed)
 
 
 @dataclass
@@ -145,14 +109,14 @@ class Sidecars:
         """The files that `write` would change."""
         return [file.place.path for file in self._plans(standing) if file.changes]
 
-    def _plans(self, standing: Standing) -> list[_File]:
+    def _plans(self, standing: Standing) -> list[SidecarFile]:
         files = []
         for place in standing.behind:
             with self._ledger.failing_alone(place.path, self._report.failed):
                 files.append(self._planned(place, standing.photo))
         return files
 
-    def _open(self, place: Place, photo: Photo, stamp: Stamp | None) -> _File:
+    def _open(self, place: Place, photo: Photo, stamp: Stamp | None) -> SidecarFile:
         fields = place.carrier.read(self._collection.folder / place.path) if stamp else {}
         last = self._ledger.seen(place.path)
         last = last if last and last.photo == photo.id else None
@@ -161,7 +125,7 @@ class Sidecars:
             for name, content in fields.items()
             if self._ledger.owns(place.path, name, digest_of(content), None if last else photo.id)
         }
-        file = _File(place, photo, stamp, fields, own, None, self._inherited(place, photo))
+        file = SidecarFile(place, photo, stamp, fields, own, None, self._inherited(place, photo))
         if file.main in file.inherited:
             fields.setdefault(file.main, file.inherited[file.main])
         if last:
@@ -201,24 +165,12 @@ class Sidecars:
             return False
         return self._overwrite or now.state != _state(photo, place)
 
-    def _planned(self, place: Place, photo: Photo) -> _File:
+    def _planned(self, place: Place, photo: Photo) -> SidecarFile:
         file = self._open(place, photo, self._ledger.stamp(place.path))
-        for name, new in place.carrier.wanted(photo, file.fields, file.inherited).items():
-            old = file.fields.get(name)
-            if old is None or name in file.own:
-                allowed = True
-            elif new is not None and text_of(new) == text_of(old):
-                allowed = False
-            else:
-                is_forced = self._overwrite and name in place.carrier.main_fields
-                allowed = (is_forced and new is not None) or (
-                    name == file.main and file.takes_edits
-                )
-            if allowed and new != old:
-                file.changes[name] = new
+        file.plan(overwrite=self._overwrite)
         return file
 
-    def _announce(self, file: _File) -> None:
+    def _announce(self, file: SidecarFile) -> None:
         (carrier, path), photo = file.place, file.photo.id
         for name, content in file.changes.items():
             if content and file.is_ours(name):
@@ -230,7 +182,7 @@ class Sidecars:
                 self._ledger.back_up(path, carrier.kind, name, old, photo)
                 self._report.overwritten.add(file.photo.path)
 
-    def _replace(self, file: _File) -> None:
+    def _replace(self, file: SidecarFile) -> None:
         (carrier, path), folder = file.place, self._collection.folder
         if not self._ledger.stamp(file.photo.path):
             raise OSError("its photo is gone")
@@ -252,7 +204,7 @@ class Sidecars:
         file.own = (file.own - file.changes.keys()) | set(filter(file.is_ours, file.changes))
         self._report.written += 1
 
-    def _settle(self, file: _File, state: str | None) -> None:
+    def _settle(self, file: SidecarFile, state: str | None) -> None:
         """Leave claims on exactly what the file holds."""
         (carrier, path), photo = file.place, file.photo.id
         self._ledger.disclaim(path, photo)

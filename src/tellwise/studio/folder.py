@@ -56,14 +56,13 @@ class Folder:
         return self._collection.folder / path
 
     def note_problems(self, mended: Iterable[str], failed: dict[str, str]) -> None:
-        top, gone = self._collection.folder, set(mended)
-        # Namesakes would share both kinds of sidecar, and one mention is enough.
-        news = {
-            p: why for p, why in failed.items() if not p.endswith(".caption") or (top / p).exists()
-        }
-        self.problems = {p: why for p, why in self.problems.items() if p not in gone} | notes_of(
-            news
-        )
+        gone = set(mended)
+        problems = {path: cause for path, cause in self.problems.items() if path not in gone}
+        for path, cause in failed.items():
+            # Namesakes would share both kinds of sidecar, and one mention is enough.
+            if not path.endswith(".caption") or os.path.lexists(self._collection.folder / path):
+                problems |= notes_of({path: cause})
+        self.problems = problems
 
     def start_scan(self, then: Callable[[], None]) -> None:
         self.scanned.clear()

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
 from tellwise.collection.edits import LONGEST_TEXT
 from tellwise.errors import RequestError
 from tellwise.request import MOST_CANDIDATES, Choices
-from tellwise.results import Candidate, Caption, Cell
+from tellwise.results import Candidate, Caption
 from tellwise.studio.guard import MOST_BYTES
 
 Boxes = Annotated[
@@ -16,7 +16,7 @@ Boxes = Annotated[
     Field(max_length=50, description="Each [x, y, width, height], in pixels of the upright image."),
 ]
 Candidates = Annotated[tuple[Candidate, ...], Field(min_length=1, max_length=MOST_CANDIDATES)]
-AnyCaption = Caption | Candidate | Cell
+AnyCaption = Caption | Candidate
 
 
 class Body(BaseModel):
@@ -101,7 +101,7 @@ class Edit(Revision):
 
 
 class Draft(Revision):
-    result: AnyCaption = Field(description="As /caption or /grid returned it, or a candidate.")
+    result: AnyCaption = Field(description="As /caption returned it, or one of its candidates.")
     asked: Steered = Steered()
 
 
