@@ -227,6 +227,10 @@ def test_a_cell_of_the_grid_becomes_an_edited_photos_caption(page, bench):
     expect(bench.dial()).to_have_value("0")
 
 
+def _words_and_candidates(call):
+    return call.asked.get("words"), call.asked.get("candidates")
+
+
 def test_a_turn_can_be_refused_called_off_or_overtaken_by_typing(page, studio, bench):
     page.get_by_text("More options").click()
     page.get_by_label("Words", exact=True).fill("9-7")
@@ -235,7 +239,7 @@ def test_a_turn_can_be_refused_called_off_or_overtaken_by_typing(page, studio, b
     expect(page.get_by_label("Words", exact=True)).to_have_value("")
     studio.model.gate.clear()
     bench.dial().fill("1")
-    until(lambda: any(call.asked.get("words") == "4-6" for call in studio.model.calls), page)
+    until(lambda: ("4-6", None) in map(_words_and_candidates, studio.model.calls), page)
     bench.button("Undo").click()
     expect(bench.dial()).to_have_value("0")
     bench.dial().fill("1")

@@ -54,7 +54,8 @@ function rowOf(candidate, index) {
     button.dataset.key = `${n} ${caption}`;
     button.disabled ||= isRejected(candidate);
   });
-  return el("li", { class: isRejected(candidate) ? "candidate rejected" : "candidate", "data-caption": caption }, main, edit, reject);
+  const kind = isRejected(candidate) ? "candidate rejected" : "candidate";
+  return el("li", { class: kind, "data-caption": caption }, main, edit, reject);
 }
 
 function tops() {
@@ -63,14 +64,15 @@ function tops() {
 
 function rowsOf({ list, asked }) {
   const wanted = list && standing();
-  const isHeld = isPointedAt && asked === drawn.asked && wanted?.every((each) => drawn.rows.some((row) => row.caption === each.caption));
-  return isHeld ? drawn.rows : wanted;
+  const isDrawn = ({ caption }) => drawn.rows.some((row) => row.caption === caption);
+  return isPointedAt && asked === drawn.asked && wanted?.every(isDrawn) ? drawn.rows : wanted;
 }
 
 function draw() {
   const { candidates, photo } = state;
   const rows = candidates ? rowsOf(candidates) : undefined;
-  const looks = JSON.stringify(rows?.map((each) => [each.caption, each.caption === photo?.caption, isRejected(each)]) ?? candidates?.error.message ?? null);
+  const marks = rows?.map((each) => [each.caption, each.caption === photo?.caption, isRejected(each)]);
+  const looks = JSON.stringify([marks, candidates?.error?.message]);
   const isSame = looks === drawn.looks;
   drawn = { rows, looks, asked: candidates?.asked };
   if (isSame) return;

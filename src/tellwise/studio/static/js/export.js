@@ -1,7 +1,7 @@
 // Writes the captions to files, or downloads them, and prepares the approved ones for training.
 
 import { call, request } from "./api.js";
-import { $, counted, el, failure, fill, iconButton, notesOf, say } from "./dom.js";
+import { $, counted, el, failure, fill, iconButton, linesOf, notesOf, say } from "./dom.js";
 import { sendAll } from "./outbox.js";
 import { openSidecars } from "./sidecars.js";
 import { watch } from "./state.js";
@@ -61,7 +61,7 @@ async function write(asked) {
     el("p", {}, left ? `${done} Left alone: ${counted(left, "file")}.` : done),
     notesOf(notes),
     notesOf(warnings),
-    notesOf(Object.fromEntries(replaced.map((path) => [path, "“tellwise restore” brings back the text that was in the folder"]))),
+    linesOf(replaced.map((path) => `${path}: “tellwise restore” brings back the text that was in the folder`)),
     actions.length && el("div", { class: "inline" }, ...actions),
   ];
 }

@@ -61,10 +61,10 @@ addEventListener("keydown", (event) => {
   // Many layouts type brackets with AltGr or Option.
   const isChord = (ctrlKey || metaKey || altKey) && !(altKey && "[]".includes(key));
   const plain = key.length === 1 ? key.toLowerCase() : key;
-  const usual = (ctrlKey || metaKey) && plain === "z" ? (shiftKey ? "y" : "u") : ctrlKey && plain === "y" && "y";
-  if ((isChord && !usual) || isTaken(event)) return;
-  if (key.length === 1 && !usual && !$("single-keys").checked) return;
-  const pressed = usual || plain;
+  const alias = { z: (ctrlKey || metaKey) && (shiftKey ? "y" : "u"), y: ctrlKey && "y" }[plain];
+  if ((isChord && !alias) || isTaken(event)) return;
+  if (key.length === 1 && !alias && !$("single-keys").checked) return;
+  const pressed = alias || plain;
   const shortcut = SHORTCUTS.find(({ keys }) => keys.includes(pressed));
   if (!shortcut || !(shortcut.anywhere || state.photo)) return;
   event.preventDefault();

@@ -13,7 +13,8 @@ async function show(work) {
   try {
     await work();
     const rows = el("ul", { class: "listed" }, ...lessons.map(rowOf));
-    const more = lessons.length < state.taste.lessons && el("button", { "data-key": "more", onclick: () => show(fetchMore) }, "Show more");
+    const hasMore = lessons.length < state.taste.lessons;
+    const more = hasMore && el("button", { "data-key": "more", onclick: () => show(fetchMore) }, "Show more");
     fill($("taught"), lessons.length ? rows : el("p", {}, "The ranker has no lessons."), more);
   } catch (error) {
     fill($("taught"), failure(error.message, () => show(work)));
@@ -31,7 +32,8 @@ async function forget(id) {
 }
 
 function rowOf({ id, kind, path, text }) {
-  const about = el("p", {}, el("span", { class: "sentence" }, text), el("small", {}, [KINDS[kind], path].filter(Boolean).join(" · ")));
+  const source = [KINDS[kind], path].filter(Boolean).join(" · ");
+  const about = el("p", {}, el("span", { class: "sentence" }, text), el("small", {}, source));
   return el("li", {}, about, el("button", { "data-key": id, onclick: () => show(() => forget(id)) }, "Forget"));
 }
 

@@ -63,6 +63,7 @@ export function travel(id, way) {
   if (isCalledOff) {
     modelCalls.get(id)?.abort();
     drop(entryOf(id), waiting);
+    set({ abandoned: waiting.body });
     return Promise.resolve(true);
   }
   return inTurn(id, async () => {
@@ -122,7 +123,7 @@ async function attempt(entry, step) {
       if (holds(entry.base, step.change)) drop(entry, step); // Only its answer was lost.
     } else if (NEVER_ACCEPTED.includes(error.code) || isHopeless(step, error)) {
       drop(entry, step);
-      set({ refused: step.body });
+      set({ abandoned: step.body });
       toast(error.message, { failed: true });
     } else if (error.name !== "AbortError") {
       Object.assign(entry, { trouble: error.message });

@@ -32,7 +32,8 @@ async function list() {
 }
 
 function rowOf({ id, find, replacement, photos, undone }) {
-  const words = find === null ? ["An earlier replacement"] : [el("q", {}, find), " to ", replacement ? el("q", {}, replacement) : "nothing"];
+  const quoted = (text) => (text ? el("q", {}, text) : "nothing");
+  const words = find === null ? ["An earlier replacement"] : [quoted(find), " to ", quoted(replacement)];
   const counts = [photos && counted(photos, "caption"), undone && `${undone.toLocaleString("en")} undone`];
   const button = (label, verb, method) =>
     el("button", { "data-key": `${label} ${id}`, onclick: () => run(verb, method, `replacements/${id}`) }, label);

@@ -41,7 +41,7 @@ function clashesOf(photo) {
     el(
       "div",
       { class: "clash", role: "group", "aria-label": file.path },
-      el("p", {}, el("strong", {}, `${file.path} and the studio differ.`), " The text that you do not choose stays in the history."),
+      el("p", {}, el("strong", {}, `${file.path} and the studio differ.`), " The other text stays in the history."),
       side(file, "file", "In the file", file.text, "Use the file's"),
       side(file, "caption", "In the studio", photo.caption || "Decorative", "Use the studio's"),
     ),

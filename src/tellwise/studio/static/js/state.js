@@ -9,7 +9,7 @@ export const state = {
   ids: null, // of the photos in the gallery
   edition: 0, // rises whenever a record or an unsent edit changes
   saved: 0, // rises whenever the server has stored a step
-  refused: null, // the last step that it would not take
+  abandoned: null, // the last step that was refused or called off
   open: null, // a photo's id
   photo: null, // its record, with what is not saved yet
   style: {}, // as the dials show it; `steer` changes it and the boxes

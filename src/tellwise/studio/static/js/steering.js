@@ -88,10 +88,10 @@ watch(["photo"], ({ photo, candidates }) => {
   askModel(false);
 });
 
-// Otherwise a style that the server refuses would meet every other photo.
-watch(["refused"], ({ refused, photo }) => {
-  if (refused?.kind !== "steer") return;
-  keepStyle(refused.before.style);
+// A turn that came to nothing must not set the dials of other photos either.
+watch(["abandoned"], ({ abandoned, photo }) => {
+  if (abandoned?.kind !== "steer") return;
+  keepStyle(abandoned.before.style);
   set({ photo: photo && { ...photo } });
 });
 

@@ -58,8 +58,11 @@ async function welcome(arrived) {
   await poll();
   set({ view: "all", search: "", open: (added[0] ?? arrived[0]).photo.id });
   if (added.length === 1 && !known) return;
-  const parts = [added.length && `added ${counted(added.length, "photo")}`, known && `${counted(known, "photo")} ${known === 1 ? "was" : "were"} here already`];
-  const action = added.length > 1 && !$("caption-rest").hidden ? { label: "Caption the rest", run: captionTheRest } : undefined;
+  const parts = [
+    added.length && `added ${counted(added.length, "photo")}`,
+    known && `${counted(known, "photo")} ${known === 1 ? "was" : "were"} here already`,
+  ];
+  const action = added.length > 1 && !$("caption-rest").hidden && { label: "Caption the rest", run: captionTheRest };
   toast(parts.filter(Boolean).join("; "), { action });
 }
 
