@@ -18,7 +18,7 @@ from tellwise.scene import Models, Scene
 from tellwise.storage import cache_folder, replacing
 from tellwise.vision.detection import Detection
 
-_AT_ONCE = 8
+_AT_ONCE = 24
 
 
 def answered(

@@ -1,6 +1,6 @@
 """Gather what the shipped adapter is trained on into one metadata file.
 
-Usage: python -m scripts.assemble_training_set DATA_FOLDER OUT.jsonl [--photos 1560] [--others 300]
+Usage: python -m scripts.assemble_training_set DATA_FOLDER OUT.jsonl [--photos 1200] [--others 260]
 
 DATA_FOLDER has coco/ and wild/, as docs/training.md lays them out. A caption is kept only if the
 base model confirms each of its claims, since the adapter can only guess at what that cannot see.
@@ -27,7 +27,7 @@ LADDERS = Path(__file__).parents[1] / "data" / "plain-ladders.jsonl.gz"
 # Openings that waste words.
 _UNWANTED = re.compile(r"^(an? (image|picture|photo) of|this|there|here)\b|[()?!]", re.IGNORECASE)
 _PEOPLES_CAPTIONS = 2
-PHOTOS, OTHERS = 1560, 300
+PHOTOS, OTHERS = 1200, 260
 
 
 def is_tidy(text: str) -> bool:

@@ -1,6 +1,7 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from tellwise.collection.migrations import MIGRATIONS
 from tellwise.collection.refresh import refresh
 from tellwise.collection.store import Collection, UnknownPhotoError
 from tellwise.errors import RequestError
-from tellwise.results import Candidate, Caption
+from tellwise.results import Candidate, Caption, Claim
 
 
 def caption(text, unmet=(), others=()):
@@ -115,6 +116,17 @@ def test_search_filters_order_and_paging(collection, ids):
     assert (collection.count("captioned", "dog"), collection.counts()["all"]) == (2, 3)
     with pytest.raises(UnknownPhotoError):
         collection.get(2**70)
+
+
+def test_a_doubted_claim_makes_a_draft_doubtful_and_is_kept_with_its_candidate(collection, ids):
+    for photo, support in zip(ids, (0.2, 0.9, 0.9), strict=True):
+        claims = (Claim("red", (2, 5), "colour", support, support > 0.5),)
+        result = caption("A red bus waits.", others=["Trees line some street."])
+        offered = tuple(replace(each, claims=claims) for each in result.candidates)
+        result = replace(result, claims=claims, candidates=offered)
+        edits.save_result(collection, collection.get(photo), result, {})
+        assert collection.candidates(photo) == offered
+    assert [each.id for each in collection.photos("doubtful")] == [ids[0]]
 
 
 def test_a_stale_edit_is_refused_with_the_current_text(collection, ids):

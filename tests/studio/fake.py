@@ -16,6 +16,7 @@ from tellwise.results import (
     Candidate,
     Caption,
     Cell,
+    Claim,
     Description,
     Explanation,
     Grid,
@@ -27,7 +28,7 @@ from tellwise.results import (
 SUBJECTS = {1: "An animal", 2: "A pet", 3: "A cat", 4: "A grey cat", 5: "A striped cat"}
 REST = "sits beside a ball and waits" + " and waits" * 15
 OTHERS = ("sleeps", "naps on a rug", "rests in the sun", "looks up", "yawns", "stares", "plays")
-# In shares of the sides. A unicorn is never there.
+# In shares of the sides. A unicorn is never there, nor is anything purple, or nine.
 PLACES = {"cat": (0.1, 0.2, 0.4, 0.6), "ball": (0.6, 0.5, 0.3, 0.4), "unicorn": None}
 
 
@@ -120,7 +121,14 @@ def _explained(text, size):
                 Grounding(name, span, box and box.centre, box, mask, *figures, region=region)
             )
     groundings.sort(key=lambda each: each.span)
-    return Explanation(**vars(_measured(text, 3)), size=size, groundings=tuple(groundings))
+    claims = tuple(
+        Claim(word, (start, start + len(word)), kind, 0.1, False)
+        for word, kind in (("Nine", "count"), ("purple", "colour"))
+        if (start := text.find(word)) >= 0
+    )
+    return Explanation(
+        **vars(_measured(text, 3)) | {"claims": claims}, size=size, groundings=tuple(groundings)
+    )
 
 
 if __name__ == "__main__":

@@ -110,6 +110,16 @@ def test_the_keyboard_alone_does_it_all(page, studio):
     expect(page.get_by_role("option", name="c.jpg")).to_contain_text("Decorative")
 
 
+def test_a_doubted_number_or_colour_is_marked_as_a_noun_is(page, studio):
+    studio.api.edit(1, caption="Nine 😺 and a purple ball.")
+    _open(page, studio)
+    expect(page.locator("#mirror [data-hue=doubt]")).to_have_text(["Nine", "purple"])
+    expect(page.get_by_role("button", name="purple doubtful colour")).to_be_visible()
+    page.get_by_text("More options").click()
+    page.get_by_label("Checks").select_option("careful")
+    until(lambda: any(it.asked.get("effort") == "careful" for it in studio.model.calls), page)
+
+
 def test_a_word_lights_its_place_and_an_unsupported_one_is_marked(page, studio):
     studio.api.edit(1, caption="😺😺 A cat, a unicorn and a ball.")
     caption = _open(page, studio)

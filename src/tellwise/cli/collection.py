@@ -76,6 +76,7 @@ def batch(
     avoid: options.Avoid = None,
     prefix: options.Prefix = None,
     suffix: options.Suffix = None,
+    effort: options.Effort = None,
     candidates: options.Candidates = None,
     rank: options.Rank = None,
     focus: options.Focus = None,

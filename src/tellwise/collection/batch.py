@@ -20,7 +20,7 @@ from tellwise.collection.sidecars import Standing
 from tellwise.collection.survey import Survey
 from tellwise.errors import BoxError, ImageError
 from tellwise.progress import progress_bar, tracked
-from tellwise.results import Caption
+from tellwise.results import Caption, doubts_in_words
 
 _FILES_AT_ONCE = 200
 
@@ -118,6 +118,9 @@ class Batch:
                     done[waiting.photo.path] = result
         self._report.done += len(done)
         self._report.unmet |= {path: each.unmet for path, each in done.items() if not each.met}
+        self._report.doubtful |= {
+            path: doubts_in_words(it) for path, it in done.items() if it.doubts
+        }
         self._write_files([waiting.photo.path for waiting, _ in answers])
         for path, result in done.items():
             self._on_caption(path, result)

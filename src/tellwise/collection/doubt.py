@@ -7,12 +7,16 @@ from tellwise.results import Caption, Explanation
 
 
 def doubt_of(result: Caption) -> float:
-    """The worst of: a missed limit, its least supported phrase, its candidates' disagreement."""
+    """The worse of a missed limit and its least supported claim or phrase.
+
+    Where nothing was checked, its candidates' disagreement stands in for that.
+    """
     signs = [0.0 if result.met else 1.0]
+    signs += [1 - claim.support for claim in result.claims]
     if isinstance(result, Explanation):
         signs += [1 - grounding.support for grounding in result.groundings]
     words = _words(result)
-    if words and (others := result.candidates[1:]):
+    if words and not result.claims and (others := result.candidates[1:]):
         signs.append(fmean(len(words - _words(other)) / len(words) for other in others))
     return round(max(signs), 3)
 

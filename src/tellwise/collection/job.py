@@ -15,12 +15,13 @@ from tellwise import __version__
 from tellwise.boxes import Box, parse_boxes
 from tellwise.collection.outputs import Outputs
 from tellwise.collection.store import Collection
-from tellwise.errors import ImageError, RequestError, UnmetLimitWarning
+from tellwise.errors import CaptionWarning, ImageError, RequestError
 from tellwise.request import (
     DENSE_WORDS,
     FEWEST_WORDS,
     MOST_WORDS,
     Choices,
+    Effort,
     Request,
     Style,
     candidate_count,
@@ -90,6 +91,8 @@ class Job:
         settings: dict[str, Any] = {"tellwise": __version__, "model": self.model_path or "default"}
         lengths = DENSE_WORDS if self.dense else (FEWEST_WORDS, MOST_WORDS)
         settings |= asdict(Request.of(lengths, **self._style)) | self._extras
+        if settings["effort"] is Effort.NORMAL:  # like every default, it is left out
+            del settings["effort"]
         settings |= {"rank": "taste"} if self.feedback else {}
         settings |= {"dense": self.dense, "lexicon": self.lexicon and self.lexicon.name}
         return dict(json.loads(json.dumps({name: v for name, v in settings.items() if v})))
@@ -110,7 +113,7 @@ class Job:
 
     def _described(self, model: Model, image: Image.Image) -> Description | ImageError:
         try:
-            with warnings.catch_warnings(action="ignore", category=UnmetLimitWarning):
+            with warnings.catch_warnings(action="ignore", category=CaptionWarning):
                 return model.describe(image, **self._style)
         except ImageError as error:
             return error

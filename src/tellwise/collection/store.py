@@ -13,7 +13,7 @@ from tellwise.collection import location
 from tellwise.collection.database import CollectionError, Database, folded, packed, storable
 from tellwise.collection.photo import SELECT_PHOTOS, Photo
 from tellwise.errors import RequestError
-from tellwise.results import Candidate
+from tellwise.results import Candidate, Claim
 
 View = Literal[
     "all", "captioned", "uncaptioned", "doubtful", "edited", "approved", "decorative", "unmet",
@@ -147,7 +147,7 @@ class Collection:
     def candidates(self, photo: int) -> tuple[Candidate, ...]:
         stored = self.db.value("SELECT list FROM candidates WHERE photo = ?", photo)
         records = json.loads(stored or "[]")
-        return tuple(Candidate(**each | {"unmet": tuple(each["unmet"])}) for each in records)
+        return tuple(map(_candidate, records))
 
     def candidates_settings(self, photo: int) -> dict[str, Any]:
         """What the stored candidates were written for, whatever the photo's text is now."""
@@ -164,6 +164,12 @@ class Collection:
 
     def _lock(self) -> FileLock:
         return FileLock(f"{self.db.file}.lock")
+
+
+def _candidate(record: dict[str, Any]) -> Candidate:
+    """One that was stored before claims were checked has none."""
+    claims = (Claim(**it | {"span": tuple(it["span"])}) for it in record.get("claims", ()))
+    return Candidate(**record | {"unmet": tuple(record["unmet"]), "claims": tuple(claims)})
 
 
 def _condition(view: View, search: str) -> tuple[str, list[str]]:

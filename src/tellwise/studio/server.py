@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import uvicorn
 
 from tellwise.collection.scan import cause_of
-from tellwise.errors import RequestError, UnmetLimitWarning
+from tellwise.errors import CaptionWarning, RequestError
 from tellwise.studio.app import create_app
 from tellwise.studio.workspace import Workspace
 
@@ -44,7 +44,7 @@ def server_of(workspace: Workspace, token: str | None) -> uvicorn.Server:
             workspace.stop()  # Otherwise it would wait for the calls that wait for the model.
             await super().shutdown(sockets)
 
-    warnings.simplefilter("ignore", UnmetLimitWarning)  # Each answer says so itself.
+    warnings.simplefilter("ignore", CaptionWarning)  # Each answer says so itself.
     config = uvicorn.Config(
         create_app(workspace, token),
         log_level="error",

@@ -35,6 +35,7 @@ class StyleBody(Body):
     avoid: Annotated[list[str], Field(max_length=500)] | str | None = None
     prefix: str | None = None
     suffix: str | None = None
+    effort: str | None = Field(default=None, description="quick, normal or careful.")
 
     def choices(self) -> Any:
         """Those of the fields that are keywords of `Captioner.caption`."""

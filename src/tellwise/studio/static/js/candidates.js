@@ -2,6 +2,7 @@
 // but never under the pointer.
 
 import { onlyTheLatest } from "./api.js";
+import { faultsOf } from "./claims.js";
 import { charactersIn } from "./counts.js";
 import { $, counted, el, failure, fill, icon, iconButton, skeleton } from "./dom.js";
 import { startEditing } from "./editor.js";
@@ -34,7 +35,8 @@ function judge(kind, caption) {
 }
 
 function rowOf(candidate, index) {
-  const { caption, words, level, unmet } = candidate;
+  const { caption, words, level } = candidate;
+  const faults = faultsOf(candidate);
   const isCurrent = caption === state.photo?.caption;
   const figures = [counted(words, "word"), counted(charactersIn(caption), "character"), `level ${level}`];
   const main = el(
@@ -42,7 +44,7 @@ function rowOf(candidate, index) {
     { class: "choice", "aria-current": isCurrent, onclick: () => pick(index) },
     el("span", { class: "number", "aria-hidden": "true" }, isCurrent ? icon("check") : `${index + 1}`),
     el("span", { class: "sentence" }, caption),
-    el("small", {}, figures.join(" · "), unmet.length && el("span", { class: "warning" }, ` · ${unmet.join("; ")}`)),
+    el("small", {}, figures.join(" · "), faults.length && el("span", { class: "warning" }, ` · ${faults.join("; ")}`)),
   );
   const edit = iconButton("edit", `Edit candidate ${index + 1}`, () => {
     pick(index);

@@ -2,6 +2,7 @@
 
 import { onlyTheLatest, pause } from "./api.js";
 import { focusOn } from "./boxes.js";
+import { doubtsBeyond, stretches } from "./claims.js";
 import { $, el, failure, fill, skeleton } from "./dom.js";
 import { ask, placeOf } from "./model.js";
 import { HUES, lighting } from "./stage.js";
@@ -32,7 +33,7 @@ function wordingOf({ words, max_chars, ...others }) {
   return others;
 }
 
-function show({ caption, size, regions, relations, groundings }) {
+function show({ caption, size, regions, relations, groundings, claims }) {
   const places = regions.map((region, n) => {
     const mask = groundings.find((each) => each.region === n)?.mask;
     return { ...placeOf({ ...region, mask }, size), label: region.phrase, number: n + 1, hue: n % HUES };
@@ -56,27 +57,23 @@ function show({ caption, size, regions, relations, groundings }) {
   ];
   fill(
     $("described"),
-    el("p", { class: "sentence dense" }, ...linked(caption, groundings, places)),
+    el("p", { class: "sentence dense" }, ...linked(caption, groundings, claims, places)),
     el("div", { class: "uses" }, ...uses),
     rows.length && el("ol", { class: "choices", "aria-label": "Regions" }, ...rows),
   );
   set({ regions: places });
 }
 
-function linked(caption, groundings, places) {
+function linked(caption, groundings, claims, places) {
   const letters = [...caption];
-  const parts = [];
-  let done = 0;
-  for (const { span, region, supported } of groundings) {
-    const place = places[region];
-    if (span[0] < done || (supported && !place)) continue;
-    const attributes = supported
-      ? { "data-hue": place.hue, ...lighting(place) }
-      : { "data-hue": "doubt", title: "Not found in the photo" };
-    parts.push(letters.slice(done, span[0]).join(""), el("mark", attributes, letters.slice(...span).join("")));
-    done = span[1];
-  }
-  return [...parts, letters.slice(done).join("")];
+  const marks = [...doubtsBeyond(groundings, claims), ...groundings.filter((it) => !it.supported || places[it.region])];
+  return stretches(marks, letters.length).map(({ span, at }) => {
+    const text = letters.slice(...span).join("");
+    if (at < 0) return text;
+    const place = marks[at].supported && places[marks[at].region];
+    const doubt = { "data-hue": "doubt", title: "Not borne out by the photo" };
+    return el("mark", place ? { "data-hue": place.hue, ...lighting(place) } : doubt, text);
+  });
 }
 
 function keepBeside(description) {

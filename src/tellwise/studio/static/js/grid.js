@@ -1,6 +1,7 @@
 // The open photo at every length and level. Its captions also answer the dials from then on.
 
 import { onlyTheLatest, pictureAddress } from "./api.js";
+import { faultsOf } from "./claims.js";
 import { LEVELS } from "./dials.js";
 import { $, el, failure, fill } from "./dom.js";
 import { ask, learn } from "./model.js";
@@ -37,12 +38,12 @@ export async function openGrid() {
 }
 
 function cellOf(result, style, isCurrent) {
-  const { caption, unmet } = result;
+  const [{ caption }, faults] = [result, faultsOf(result)];
   const onclick = () => {
     dialog.close();
     steer({ style, boxes: [] }, { result, chosen: isPersons(state.photo) });
   };
-  const miss = unmet.length && el("small", { class: "warning" }, unmet.join("; "));
+  const miss = faults.length && el("small", { class: "warning" }, faults.join("; "));
   return el("button", { class: "cell sentence", "aria-current": isCurrent, onclick }, caption, miss);
 }
 

@@ -1,7 +1,8 @@
-// The caption's noun phrases: marked under its text, listed below it, and lit when pointed at.
+// The caption's noun phrases and doubted claims: marked under its text, and listed below it.
 
 import { onlyTheLatest, pause } from "./api.js";
 import { focusOn } from "./boxes.js";
+import { doubtsBeyond, stretches } from "./claims.js";
 import { $, el, fill, icon } from "./dom.js";
 import { ask, placeOf } from "./model.js";
 import { HUES, lighting } from "./stage.js";
@@ -9,6 +10,7 @@ import { set, state, watch } from "./state.js";
 
 const TYPING_PAUSE = 600;
 const SKIMMING = 100;
+const DOUBTED = { object: "detail", count: "number", quote: "quotation" };
 
 const field = $("caption");
 const nextExplanation = onlyTheLatest();
@@ -22,7 +24,7 @@ async function explain(isTyped) {
   if (!photo || !marked.note) return;
   try {
     await pause(isTyped ? TYPING_PAUSE : SKIMMING, signal);
-    const { groundings, size } = await ask("explain", photo, { caption: text }, signal);
+    const { groundings, claims, size } = await ask("explain", photo, { caption: text }, signal);
     const units = (codePoints) => [...text].slice(0, codePoints).join("").length;
     const placed = groundings.map((each, n) => ({
       ...placeOf(each, size),
@@ -30,9 +32,17 @@ async function explain(isTyped) {
       span: each.span.map(units),
       supported: each.supported,
       hue: each.supported ? n % HUES : "doubt",
+      doubt: "not found",
+    }));
+    const doubted = doubtsBeyond(groundings, claims).map(({ text: label, span, kind }) => ({
+      label,
+      span: span.map(units),
+      supported: false,
+      hue: "doubt",
+      doubt: `doubtful ${DOUBTED[kind] ?? kind}`,
     }));
     marked.note = "";
-    set({ phrases: placed });
+    set({ phrases: [...doubted, ...placed] });
   } catch (error) {
     if (signal.aborted) return;
     marked.note = `Not checked against the photo: ${error.message}.`;
@@ -55,21 +65,17 @@ function carriedOver(before, after) {
 }
 
 function markText({ phrases }) {
-  const parts = [];
-  let done = 0;
-  for (const [n, { span, hue }] of phrases.entries()) {
-    if (span[0] < done) continue;
-    const mark = el("mark", { "data-hue": hue, "data-phrase": n }, marked.text.slice(...span));
-    parts.push(marked.text.slice(done, span[0]), mark);
-    done = span[1];
-  }
+  const parts = stretches(phrases, marked.text.length).map(({ span, at }) => {
+    const text = marked.text.slice(...span);
+    return at < 0 ? text : el("mark", { "data-hue": phrases[at].hue, "data-phrase": at }, text);
+  });
   // The mirror also gives the field its height, and a last empty line needs something in it.
-  $("mirror").replaceChildren(...parts, `${marked.text.slice(done)} `);
+  $("mirror").replaceChildren(...parts, " ");
 }
 
 function chipOf(phrase, n) {
   const attributes = { class: "chip", "data-hue": phrase.hue, "data-key": n, ...lighting(phrase) };
-  const doubt = phrase.supported ? [] : [" ", el("small", {}, "not found")];
+  const doubt = phrase.supported ? [] : [" ", el("small", {}, phrase.doubt)];
   const sign = phrase.supported ? el("i") : icon("alert");
   const title = phrase.box ? "Focus on it" : undefined;
   const onclick = () => phrase.box && focusOn(phrase.box);

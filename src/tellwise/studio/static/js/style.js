@@ -5,7 +5,7 @@ import { state, watch } from "./state.js";
 import { steer } from "./steering.js";
 
 const form = $("style");
-const fields = [...form.querySelectorAll("input")];
+const fields = [...form.querySelectorAll("input, select")];
 
 /** An empty value takes its option away. */
 export function restyled(changes) {
