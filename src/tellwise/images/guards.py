@@ -1,5 +1,6 @@
 """Process-wide settings that decoding needs, changed only for as long as it lasts."""
 
+import logging
 import os
 import re
 import sys
@@ -8,13 +9,21 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from types import ModuleType
 from typing import IO, cast
 
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
-from tellwise.images.pixels import MAX_PIXELS
+MAX_PIXELS = 250_000_000
+MAX_PNG_METADATA = 64 * 2**20
 
-_IGNORE_PILLOW = ("ignore", None, Warning, re.compile(r"PIL\."), 0)
+_LIMITS = (
+    (Image, "MAX_IMAGE_PIXELS", MAX_PIXELS),
+    (PngImagePlugin, "MAX_TEXT_CHUNK", MAX_PNG_METADATA),
+    (PngImagePlugin, "MAX_TEXT_MEMORY", MAX_PNG_METADATA),
+)
+_LOGGING_DECODERS = ("tifffile", "imagecodecs", "psd_tools")
+_IGNORE_DECODERS = ("ignore", None, Warning, re.compile(r"(PIL|tifffile|psd_tools)\."), 0)
 _STDERR = 2
 # libtiff starts a line with its function or Pillow's name for the file; LibRaw with the latter.
 _DECODER_LINE = re.compile(
@@ -24,17 +33,19 @@ _DECODER_LINE = re.compile(
 
 _readers = 0
 _readers_lock = threading.Lock()
-_restore_pillow = ExitStack()
+_restore = ExitStack()
 _stderr_lock = threading.Lock()
 
 
 @contextmanager
-def pillow_relaxed() -> Iterator[None]:
-    """Lift Pillow's size limit to ours and hide its warnings, until the last thread is done."""
+def decoder_settings() -> Iterator[None]:
+    """Lift Pillow's limits to ours and hide decoders' warnings, until the last thread is done."""
     global _readers
     with _readers_lock:
         if _readers == 0:
-            _restore_pillow.enter_context(_relaxed_settings())
+            _restore.enter_context(_warnings_hidden())
+            for limit in _LIMITS:
+                _restore.enter_context(_lifted(*limit))
         _readers += 1
     try:
         yield
@@ -42,24 +53,37 @@ def pillow_relaxed() -> Iterator[None]:
         with _readers_lock:
             _readers -= 1
             if _readers == 0:
-                _restore_pillow.close()
+                _restore.close()
 
 
 @contextmanager
-def _relaxed_settings() -> Iterator[None]:
-    host_limit = Image.MAX_IMAGE_PIXELS
-    our_limit = None if host_limit is None else max(host_limit, MAX_PIXELS)
-    Image.MAX_IMAGE_PIXELS = our_limit
+def _lifted(module: ModuleType, name: str, limit: int) -> Iterator[None]:
+    hosts = getattr(module, name)
+    ours = None if hosts is None else max(hosts, limit)
+    setattr(module, name, ours)
+    try:
+        yield
+    finally:
+        if getattr(module, name) == ours:
+            setattr(module, name, hosts)
+
+
+@contextmanager
+def _warnings_hidden() -> Iterator[None]:
     # `catch_warnings` would also undo the filters that other threads add meanwhile.
     filters = cast(list[object], warnings.filters)
-    filters.insert(0, _IGNORE_PILLOW)
+    filters.insert(0, _IGNORE_DECODERS)
+    # A logger with no handler prints to standard error. The host's own handlers still get all.
+    silence = logging.NullHandler()
+    for name in _LOGGING_DECODERS:
+        logging.getLogger(name).addHandler(silence)
     try:
         yield
     finally:
         with suppress(ValueError):
-            filters.remove(_IGNORE_PILLOW)
-        if our_limit == Image.MAX_IMAGE_PIXELS:
-            Image.MAX_IMAGE_PIXELS = host_limit
+            filters.remove(_IGNORE_DECODERS)
+        for name in _LOGGING_DECODERS:
+            logging.getLogger(name).removeHandler(silence)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import io
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
@@ -11,8 +12,8 @@ from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import ImageFileDirectory_v2 as Directory
 
 from tellwise.errors import ImageError
+from tellwise.images.frame import Frame, check_size, frame_of
 from tellwise.images.guards import libraries_muted
-from tellwise.images.pixels import check_size, exif_orientation, upright_rgb
 
 if TYPE_CHECKING:
     from rawpy import RawPy
@@ -57,7 +58,7 @@ def is_raw(header: bytes, file: BinaryIO) -> bool:
     return from_camera and (is_thumbnail or Tag.PhotometricInterpretation not in first)
 
 
-def read_raw(file: BinaryIO, min_side: int | None) -> Image.Image:
+def read_raw(file: BinaryIO, min_side: int | None) -> Frame:
     import rawpy
 
     looks_truncated = _runs_past_the_end(file)
@@ -74,7 +75,7 @@ def read_raw(file: BinaryIO, min_side: int | None) -> Image.Image:
         raise ImageError("truncated, damaged or unsupported RAW file") from error
 
 
-def _preview(raw: "RawPy", min_side: int | None) -> Image.Image | None:
+def _preview(raw: "RawPy", min_side: int | None) -> Frame | None:
     """Return the camera's own rendering, unless it is missing, damaged or only a thumbnail."""
     import rawpy
 
@@ -89,23 +90,26 @@ def _preview(raw: "RawPy", min_side: int | None) -> Image.Image | None:
             preview = Image.fromarray(data[..., 0] if data.shape[2] == 1 else data)
         if max(preview.size) < min(_USABLE_PREVIEW_SIDE, max(sensor.width, sensor.height) // 2):
             return None
-        check_size(preview.size)
+        check_size(full_size := preview.size)
         if min_side is not None:
             preview.draft(None, (min_side, min_side))
-        preview.load()
+        frame = frame_of(preview)
     except (rawpy.LibRawError, OSError, ValueError):
         return None
-    orientation = _ORIENTATION_OF_FLIP.get(sensor.flip) or exif_orientation(preview)
+    orientation = _ORIENTATION_OF_FLIP.get(sensor.flip) or frame.orientation
     already_turned = (preview.height > preview.width) and (sensor.width > sensor.height)
-    return upright_rgb(preview, 1 if already_turned and orientation > 4 else orientation, min_side)
+    orientation = 1 if already_turned and orientation > 4 else orientation
+    return replace(frame, orientation=orientation, full_size=full_size)
 
 
-def _develop(raw: "RawPy", min_side: int | None) -> Image.Image:
+def _develop(raw: "RawPy", min_side: int | None) -> Frame:
     half_size = min(raw.sizes.width, raw.sizes.height) // 2 >= (min_side or 0)
     with libraries_muted():
         pixels = raw.postprocess(half_size=half_size, use_camera_wb=True)
     image = Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
-    return upright_rgb(image, 1, min_side)  # LibRaw has turned it.
+    # Boxes refer to the half size, however it was developed. LibRaw has turned it.
+    halved = None if half_size else ((image.width + 1) // 2, (image.height + 1) // 2)
+    return Frame(image, full_size=halved)
 
 
 def _tiff_directories(file: BinaryIO) -> list[dict[int, Any]]:

@@ -1,3 +1,4 @@
+import errno
 import io
 import os
 import struct
@@ -6,60 +7,32 @@ import sys
 import warnings
 import zlib
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image, ImageOps
+from PIL import Image
 
-from tellwise.errors import ImageError
-from tellwise.images import IMAGE_SUFFIXES, load_image
+from tellwise.images import IMAGE_SUFFIXES, UNREAD_SUFFIXES, load_image, read_picture
 from tellwise.images.guards import libraries_muted
+from tests.images.drawn import (
+    FIXTURES,
+    ORIENTATION,
+    WHITE,
+    as_stored,
+    assert_quadrants,
+    encoded,
+    exif,
+    failure,
+    quadrants,
+    tiff,
+)
 
 # `quadrants()`, stored on its side by pillow-heif, with a HEIF rotation and EXIF orientation 6.
-TURNED_HEIC = Path(__file__).parent / "fixtures" / "quadrants_turned.heic"
+TURNED_HEIC = FIXTURES / "quadrants_turned.heic"
 FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "TIFF", "GIF", "BMP"]
-COLOURS = [(255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 0)]
-WHITE = (255, 255, 255)
-ORIENTATION, MAKE, DNG_VERSION = 274, 271, 50706
-
-
-def quadrants(size=(96, 64)):
-    image = Image.new("RGB", (2, 2))
-    image.putdata(COLOURS)
-    return image.resize(size, Image.Resampling.NEAREST)
-
-
-def assert_quadrants(image, size=(96, 64), tolerance=40):
-    assert (image.mode, image.size) == ("RGB", size)
-    centres = [(size[0] * x // 4, size[1] * y // 4) for y in (1, 3) for x in (1, 3)]
-    np.testing.assert_allclose([image.getpixel(xy) for xy in centres], COLOURS, atol=tolerance)
-
-
-def encoded(image, kind, **options):
-    file = io.BytesIO()
-    image.save(file, kind, **options)
-    return file.getvalue()
-
-
-def tiff(samples, **options):
-    file = io.BytesIO()
-    tifffile.imwrite(file, samples, **options)
-    return file.getvalue()
-
-
-def exif(orientation):
-    tags = Image.Exif()
-    tags[ORIENTATION] = orientation
-    return tags
-
-
-def as_stored(upright, orientation):
-    """Return the pixels that a camera would store with this orientation tag."""
-    image = upright.copy()
-    image.getexif()[ORIENTATION] = {6: 8, 8: 6}.get(orientation, orientation)
-    return ImageOps.exif_transpose(image)
+MAKE, DNG_VERSION = 271, 50706
 
 
 def black_png(width, height, with_pixels=True):
@@ -99,21 +72,6 @@ def raw_file(orientation=1, preview=None, dng=True):
 
 def raw_preview(orientation=1, **options):
     return encoded(as_stored(quadrants((360, 240)), orientation), "JPEG", **options)
-
-
-def failure(source):
-    with pytest.raises(ImageError) as caught:
-        load_image(source)
-    assert len(str(caught.value).splitlines()) == 1
-    return str(caught.value)
-
-
-@pytest.fixture(autouse=True)
-def no_noise(capfd):
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        yield
-    assert capfd.readouterr().err == ""
 
 
 @pytest.mark.parametrize("kind", FORMATS)
@@ -259,6 +217,15 @@ def test_min_side_shrinks_but_never_below_it(kind, min_side):
     assert min(min_side, 667) <= min(result.size) <= 2 * min_side
 
 
+@pytest.mark.parametrize("min_side", [None, 20, 200])
+def test_the_full_size_is_known_from_a_reduced_picture(min_side):
+    turned = encoded(as_stored(quadrants((1001, 667)), 6), "JPEG", exif=exif(6))
+    for source in (turned, raw_file(6), raw_file(6, raw_preview(6)), *WHOLE_FILES.values()):
+        picture = read_picture(source, min_side=min_side)
+        assert picture.full_size == load_image(source).size
+        assert read_picture(picture, min_side=10).full_size == picture.full_size
+
+
 def test_large_image_is_reduced_without_seams():
     image = Image.linear_gradient("L").resize((2501, 2003))
     assert load_image(image, min_side=280).tobytes() == image.reduce(7).convert("RGB").tobytes()
@@ -290,6 +257,10 @@ WHOLE_FILES = {
     **{kind: encoded(quadrants(), kind) for kind in FORMATS},
     "deflated TIFF": tiff(np.asarray(Image.effect_noise((96, 64), 50)), compression="zlib"),
     "HEIC": TURNED_HEIC.read_bytes(),
+    "planar TIFF": tiff(
+        np.transpose(np.asarray(quadrants()), (2, 0, 1)), photometric="rgb", planarconfig="separate"
+    ),
+    "JPEG XL": imagecodecs.jpegxl_encode(np.asarray(Image.effect_noise((96, 64), 50))),
     "RAW": raw_file(),
     "RAW with preview": raw_file(preview=raw_preview()),
 }
@@ -329,11 +300,12 @@ def test_pipe_is_refused_without_waiting(tmp_path):
     assert failure(tmp_path / "pipe.jpg").endswith("pipe.jpg: not a regular file")
 
 
-def test_unreadable_file(tmp_path):
-    path = tmp_path / "locked.png"
-    path.touch(mode=0)
-    if os.access(path, os.R_OK):
-        pytest.skip("this user can read any file")
+def test_unreadable_file(tmp_path, monkeypatch):
+    def refuse(path, _mode):  # No file's mode would stop root.
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
+
+    (path := tmp_path / "locked.png").touch()
+    monkeypatch.setattr("tellwise.images.open", refuse, raising=False)
     assert failure(path) == f"{path}: permission denied"
 
 
@@ -353,15 +325,16 @@ def test_muting_decoders_keeps_the_hosts_own_messages(capfd):
     assert capfd.readouterr().err == "warning: the host speaks\n"
 
 
-def test_common_formats_do_not_import_the_raw_and_heic_decoders(tmp_path):
+def test_common_formats_do_not_import_the_other_decoders(tmp_path):
     quadrants().save(tmp_path / "plain.tif")
     program = (
         "import sys; from tellwise.images import load_image; load_image(sys.argv[1]);"
-        "assert not {'rawpy', 'pi_heif'} & set(sys.modules)"
+        "assert not {'rawpy', 'pillow_heif', 'tifffile', 'imagecodecs', 'psd_tools'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program, tmp_path / "plain.tif"], check=True)
 
 
 def test_suffixes():
-    assert {".jpg", ".heic", ".avif", ".nef", ".cr3", ".dng"} <= IMAGE_SUFFIXES
+    assert {".jpg", ".heic", ".avif", ".nef", ".cr3", ".dng", ".jxl", ".psd"} <= IMAGE_SUFFIXES
+    assert not IMAGE_SUFFIXES & UNREAD_SUFFIXES
     assert all(suffix == f".{suffix[1:].lower()}" for suffix in IMAGE_SUFFIXES)
