@@ -1,14 +1,14 @@
-"""Fixtures for tests in a real Chromium, which must be on PATH.
+"""Fixtures for tests in a real Chromium, or Chrome, and skipped without one.
 
 Use them by importing this module's fixtures into a conftest.py.
 """
 
-import shutil
 from urllib.parse import urlsplit
 
 import pytest
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+from tests.programs import require
+
 _QUIET = ("--disable-gpu", "--disable-quic", "--disable-background-networking")
 _LOCAL = (None, "localhost", "127.0.0.1", "::1")
 
@@ -18,8 +18,7 @@ def browser():
     """Not for the whole session: while Playwright runs, no other test could start an event loop."""
     from playwright.sync_api import sync_playwright
 
-    if not (executable := next(filter(None, map(shutil.which, _NAMES)), None)):
-        pytest.fail(f"these tests need one of {', '.join(_NAMES)} on PATH")
+    executable = require("Chromium")
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=executable, args=_QUIET)
         yield chromium

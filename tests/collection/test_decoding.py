@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -10,25 +11,10 @@ from PIL import Image
 from benchmarks.collection_fake import draw
 from tellwise.collection import decoding
 from tellwise.collection.database import CollectionError
-from tellwise.collection.decoder import fingerprint
-from tellwise.collection.decoding import Decoded, decode_ahead
+from tellwise.collection.decoding import Decoded, decode_ahead, decode_apart
+from tellwise.errors import ImageError
 from tellwise.images import load_image
-
-# The real decoding process, around a library that misbehaves on some names.
-FAULTY = """
-import ctypes, os
-from tellwise.collection import decoder
-load = decoder.load_image
-def faulty(path, **options):
-    os.write(1, b"noise from a library")
-    if "crash" in os.path.basename(path):
-        os.kill(os.getpid(), 9)
-    if "hang" in os.path.basename(path):
-        ctypes.PyDLL(None).sleep(600)  # holding the interpreter's lock
-    return load(path, **options)
-decoder.load_image = faulty
-decoder.serve()
-"""
+from tests.faulty_decoder import FAULTY
 
 
 def test_a_file_that_crashes_or_hangs_the_decoder_fails_alone(tmp_path, monkeypatch):
@@ -47,7 +33,7 @@ def test_a_file_that_crashes_or_hangs_the_decoder_fails_alone(tmp_path, monkeypa
     assert (first.image, last.image) == tuple(load_image(tmp_path / n) for n in ("a.png", "b.png"))
 
 
-@pytest.mark.parametrize("last_words", [b"", b'["hang.png", false, 0]\n'])
+@pytest.mark.parametrize("last_words", [b"", b'["photo", 0, "hang.png", false]\n'])
 def test_a_decoder_ends_by_itself_once_its_parent_is_gone(last_words):
     program = [sys.executable, "-c", FAULTY]
     ended = subprocess.run(program, input=last_words, capture_output=True, timeout=60)
@@ -83,13 +69,27 @@ def test_several_workers_keep_the_order(tmp_path, monkeypatch, _decoding_in_proc
     assert widths == [300 - 7 * n for n in range(40)]
 
 
-def test_a_fingerprint_ignores_turns_and_nothing_else():
-    def dot(x):
-        image = Image.new("RGB", (30, 20))
-        image.putpixel((x, 3), (255, 0, 0))
-        return image
+def test_one_picture_apart_is_as_it_would_be_here_and_knows_its_full_size(tmp_path):
+    files = [draw(tmp_path / f"{n}.jpg", n, (400 + n, 300)) for n in range(6)]
+    sources = [*files[:3], *(file.read_bytes() for file in files[3:])]
+    with ThreadPoolExecutor(2) as threads:
+        pictures = list(threads.map(lambda each: decode_apart(each, min_side=100), sources))
+    assert [each.image for each in pictures] == [load_image(it, min_side=100) for it in files]
+    assert [each.full_size for each in pictures] == [(400 + n, 300) for n in range(6)]
 
-    assert {fingerprint(dot(4).transpose(turn)) for turn in Image.Transpose} == {
-        fingerprint(dot(4))
-    }
-    assert fingerprint(dot(4)) != fingerprint(dot(5))
+
+def test_a_picture_apart_that_fails_or_is_interrupted_leaves_the_next_alone(
+    tmp_path, monkeypatch, faulty_decoder
+):
+    one, other = draw(tmp_path / "a.png", 1), draw(tmp_path / "b.png", 2)
+    for content, cause in ((b"", "the file is empty"), (b"crash", "the decoder crashed on it")):
+        with pytest.raises(ImageError, match=f"^{cause}$"):
+            decode_apart(content)
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(decoding.json, "loads", interrupt)
+        decode_apart(one)
+    assert decode_apart(other).image == load_image(other)

@@ -58,6 +58,28 @@ def test_a_raw_and_its_jpeg_are_one_photo(tmp_path):
     assert raws == {"a.JPG": ("a.CR2",), "b.nef": (), "c.dng": (), "c.png": (), "other/a.cr2": ()}
 
 
+def test_a_psd_and_its_export_are_one_photo(tmp_path):
+    touch(tmp_path, "a.psd a.png b.PSD c.nef c.psd c.jpg d.jxl")
+    raws = {path: found.raws for path, found in scan(tmp_path).photos.items()}
+    assert raws == {"a.png": ("a.psd",), "b.PSD": (), "c.jpg": ("c.nef", "c.psd"), "d.jxl": ()}
+
+
+@pytest.mark.parametrize(
+    ("options", "counted"),
+    [
+        ((), "3 pictures in formats that Tellwise cannot read: 1 .exr, 2 .svg."),
+        (("--dry-run",), "3 pictures"),
+        (("--exclude", "*.svg"), "1 picture in"),
+        (("--include", "trip"), "1 picture in"),
+        (("--include", "*.jpg"), None),
+    ],
+)
+def test_pictures_that_cannot_be_read_are_counted(run, folder, options, counted):
+    touch(folder, "logo.svg trip/map.SVG sky.exr notes.pdf .hidden.svg node_modules/x.svg")
+    said = run("batch", *options).err
+    assert f"Passed over {counted}" in said if counted else "Passed over" not in said
+
+
 def test_a_locked_folder_fails_alone_and_a_dropped_one_stops(run, folder, collection, monkeypatch):
     run("batch")
     real, codes = os.scandir, [errno.EACCES]
@@ -125,6 +147,22 @@ def test_a_new_picture_gets_a_new_caption_unless_a_person_vouched(run, folder, c
     assert "a.jpg: the picture changed" in run("batch", "--write", "txt").err
     assert (folder / "b.txt").read_text().strip() == said(folder / "b.png")
     assert [(p.path, p.caption) for p in collection.page("doubtful")] == [("a.jpg", "Mine.")]
+
+
+@pytest.mark.parametrize("turn", Image.Transpose)
+def test_a_photo_whose_pixels_are_turned_gets_a_new_caption(run, folder, turn):
+    run("batch")
+    Image.open(folder / "b.png").transpose(turn).save(folder / "b.png")
+    assert "1 done, 2 skipped" in run("batch").out
+
+
+def test_a_fingerprint_from_the_first_release_still_holds(run, folder, collection):
+    run("batch")
+    collection.db.rows("UPDATE photos SET picture = substr(picture, 1, 32)")
+    turned((folder / "b.png").rename(folder / "moved.png"))
+    draw(folder / "a.jpg", 30)
+    assert "1 done, 2 skipped" in run("batch").out
+    assert collection.count() == 3
 
 
 def test_a_photo_that_leaves_and_returns_has_its_text(run, folder, collection, tmp_path):

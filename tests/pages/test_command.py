@@ -311,8 +311,23 @@ def test_wrong_calls_exit_with_2(cli, site, call):
     assert (result.status, result.out) == (2, "")
 
 
-def test_with_a_real_captioner(cli, tiny_model, photos):
-    page = photos.folder / "page.md"
-    page.write_text("![](red.png)\n")
-    (record,) = cli("alt", photos.folder, "--apply", "--prefix", "Ours:", "--json").records
+def test_with_a_real_captioner(cli, tiny_model, tmp_path, photo):
+    (tmp_path / "a.png").write_bytes(photo(0))
+    page = tmp_path / "page.md"
+    page.write_text("![](a.png)\n")
+    (record,) = cli("alt", page, "--apply", "--prefix", "Ours:", "--json").records
     assert record["text"].startswith("Ours:") and page.read_text().startswith("![Ours:")
+
+
+def test_a_picture_that_is_blank_or_crashes_the_decoder_is_left_for_a_person(
+    cli, site, model, photo, faulty_decoder
+):
+    site("crash.png", photo(1))
+    Image.new("RGB", (600, 240), "white").save("blank.png")
+    site("page.md", "![](crash.png) ![](blank.png) ![](a.png)")
+    assert [record["reason"] for record in cli("alt", ".", "--json").records] == [
+        "it cannot be read: the decoder crashed on it",
+        'it is blank, so it may need alt=""',
+        None,
+    ]
+    assert len(model.seen) == 1

@@ -211,7 +211,7 @@ def test_pictures_are_upright_and_thumbnails_are_made_once(api, folder, monkeypa
     assert api.ok("GET", "photos/1/size") == [600, 1200]
     first = api.get("photos/1/thumbnail").content
     assert Image.open(io.BytesIO(first)).size == (240, 480)
-    monkeypatch.setattr("tellwise.studio.pictures.load_image", None)
+    monkeypatch.setattr("tellwise.studio.pictures.decode_apart", None)
     assert api.get("photos/1/thumbnail").content == first
 
 

@@ -159,6 +159,10 @@ def _show_problems(folder: Path, report: Report) -> None:
             complain(f"{label}: and {len(warnings) - _MOST_WARNINGS:,} more")
     for path in sorted(report.failed):
         complain(f"error: {folder / path}: {report.failed[path]}")
+    if others := report.passed_over:
+        kinds = ", ".join(f"{others[suffix]:,} {suffix}" for suffix in sorted(others))
+        pictures = _many(others.total(), "picture")
+        complain(f"Passed over {pictures} in formats that Tellwise cannot read: {kinds}.")
     if report.overwritten:
         replaced = _many(len(report.overwritten), "text")
         complain(f"Replaced {replaced} of a person's, which `tellwise restore` puts back.")

@@ -1,20 +1,24 @@
-"""Decode photos ahead of their use, in other processes and within a budget of pixels."""
+"""Decode photos in other processes: many ahead of their use, or one when it is asked for."""
 
+import atexit
 import json
 import os
 import subprocess
 import sys
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from queue import LifoQueue
+from typing import Any, NamedTuple
 
 from PIL import Image
 
 from tellwise.collection.database import CollectionError
-from tellwise.collection.decoder import READY
+from tellwise.collection.decoder import READY, SEEN_SIDE
 from tellwise.errors import ImageError
+from tellwise.images import Picture
 
 # -P keeps the user's working folder off the module path.
 _COMMAND = [sys.executable, "-P", "-m", "tellwise.collection.decoder"]
@@ -76,6 +80,38 @@ def decode_ahead(
             thread.join(1)
 
 
+def decode_apart(source: Path | bytes, *, min_side: int | None = SEEN_SIDE) -> Picture:
+    """One picture, in a process that is kept for the next. Threads may call it at once.
+
+    Raises:
+        ImageError: with the cause alone.
+    """
+    with _pool.lent() as worker:
+        return worker.read(source, min_side)
+
+
+class _Pool:
+    """Workers that start when they are first needed, and end with this program."""
+
+    def __init__(self) -> None:
+        self._idle: LifoQueue[_Worker] = LifoQueue()
+        self._all = [_Worker() for _ in range(_MOST_WORKERS + 1)]  # One more, for the model's.
+        for worker in self._all:
+            self._idle.put(worker)
+
+    @contextmanager
+    def lent(self) -> Iterator["_Worker"]:
+        worker = self._idle.get()
+        try:
+            yield worker
+        finally:
+            self._idle.put(worker)
+
+    def kill(self) -> None:
+        for worker in self._all:
+            worker.kill()
+
+
 class _Shelf:
     """Decoded photos that wait their turn. No other is started while they exceed the budget."""
 
@@ -121,28 +157,45 @@ class _Worker:
         self._killed = False
 
     def decode(self, path: Path, whole: bool, *span: int) -> Decoded:
-        question = json.dumps([str(path), whole, _SECONDS_A_PHOTO, *span])
+        header, image = self._ask("photo", [str(path), whole, *span])
+        return Decoded(image, bytes.fromhex(header["digest"]), bytes.fromhex(header["picture"]))
+
+    def read(self, source: Path | bytes, min_side: int | None) -> Picture:
+        # Absolute, because the process outlives a change of the working folder.
+        path, content = (
+            (str(source.absolute()), b"") if isinstance(source, Path) else (None, source)
+        )
+        header, image = self._ask("picture", [path, len(content), min_side], content)
+        return Picture(image, tuple(header["full_size"]))
+
+    def _ask(
+        self, kind: str, arguments: list[object], content: bytes = b""
+    ) -> tuple[dict[str, Any], Image.Image]:
+        question = json.dumps([kind, _SECONDS_A_PHOTO, *arguments])
         process = self._running()
         assert process.stdin and process.stdout
         timer = threading.Timer(_SECONDS_A_PHOTO, self.kill)
         timer.daemon = True
         timer.start()
         try:
-            process.stdin.write(f"{question}\n".encode())
+            process.stdin.writelines((question.encode(), b"\n", content))
             process.stdin.flush()
             header = json.loads(process.stdout.readline())
-            if "error" in header:
-                raise ImageError(header["error"])
-            width, height = header["size"]
+            width, height = header.get("size", (0, 0))
             image = Image.frombytes("RGB", (width, height), process.stdout.read(3 * width * height))
         except (OSError, ValueError):
             hung = f"did not finish in {_SECONDS_A_PHOTO:g} seconds"
             cause = hung if self._killed else "crashed on it"
             self.close()
             raise ImageError(f"the decoder {cause}") from None
+        except BaseException:
+            self.close()  # Or the next question would get this one's answer.
+            raise
         finally:
             timer.cancel()
-        return Decoded(image, bytes.fromhex(header["digest"]), bytes.fromhex(header["picture"]))
+        if "error" in header:
+            raise ImageError(header["error"])
+        return header, image
 
     def kill(self) -> None:
         self._killed = True
@@ -152,7 +205,8 @@ class _Worker:
     def close(self) -> None:
         self.kill()
         if self._process:
-            self._process.communicate()
+            with suppress(OSError, ValueError):  # Some of a question may be unsent.
+                self._process.communicate()
         self._process = None
 
     def _running(self) -> subprocess.Popen[bytes]:
@@ -170,3 +224,7 @@ class _Worker:
         if not process.stdout or process.stdout.readline() != READY:
             raise CollectionError(f"the decoder did not start: {' '.join(_COMMAND)}")
         return process
+
+
+_pool = _Pool()
+atexit.register(_pool.kill)

@@ -3,6 +3,7 @@
 from tellwise.collection import edits
 from tellwise.collection.database import packed, storable
 from tellwise.collection.decoding import Decoded
+from tellwise.collection.fingerprint import are_alike, range_of_likeness
 from tellwise.collection.photo import Photo, searchable
 from tellwise.collection.store import Collection
 
@@ -12,9 +13,9 @@ def needs_a_look(photo: Photo) -> bool:
 
 
 def shows_something_else(photo: Photo, decoded: Decoded) -> bool:
-    # Not if its bytes are the same: a newer decoder may round differently.
-    same_bytes = photo.digest == decoded.digest
-    return not same_bytes and photo.picture not in (None, decoded.picture)
+    if photo.picture is None or photo.digest == decoded.digest:
+        return False  # A newer decoder may round the same bytes differently.
+    return not are_alike(photo.picture, decoded.picture)
 
 
 def note_look(collection: Collection, photo: int, digest: bytes, picture: bytes) -> None:
@@ -38,11 +39,10 @@ def ask_for_review(collection: Collection, photo: int) -> None:
 def recognised(collection: Collection, photo: Photo, decoded: Decoded) -> Photo:
     """The photo that this one was before both its name and its metadata changed, or itself."""
     db = collection.db
-    lost = "SELECT id FROM photos WHERE missing AND picture = ? AND caption IS NOT NULL"
-    if photo.revision or not db.value(lost, decoded.picture):
+    if photo.revision or not _lost(collection, decoded.picture):
         return photo
     with db.transaction():
-        if collection.get(photo.id).revision or not (known := db.value(lost, decoded.picture)):
+        if collection.get(photo.id).revision or not (known := _lost(collection, decoded.picture)):
             return photo
         old = collection.get(known)
         for table in ("files", "feedback"):
@@ -55,3 +55,13 @@ def recognised(collection: Collection, photo: Photo, decoded: Decoded) -> Photo:
             *(searchable(photo.path, old.caption, old.description), old.id),
         )
         return collection.get(old.id)
+
+
+def _lost(collection: Collection, picture: bytes) -> int | None:
+    """A captioned photo that is gone, and showed the same."""
+    rows = collection.db.rows(
+        "SELECT id, picture FROM photos"
+        " WHERE missing AND picture BETWEEN ? AND ? AND caption IS NOT NULL",
+        *range_of_likeness(picture),
+    )
+    return next((photo for photo, known in rows if are_alike(known, picture)), None)

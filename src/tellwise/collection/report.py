@@ -1,5 +1,6 @@
 """What a batch, an export or a restore did. Paths are relative to the folder."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 
@@ -19,3 +20,5 @@ class Report:
     failed: dict[str, str] = field(default_factory=dict)
     kept: dict[str, str] = field(default_factory=dict)
     """A person's texts that were left as they are and deserve a look, with the reason."""
+    passed_over: Counter[str] = field(default_factory=Counter)
+    """Pictures in formats that cannot be read, by their extension."""

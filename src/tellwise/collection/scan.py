@@ -4,20 +4,25 @@ import errno
 import os
 import posixpath
 import threading
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
 from tellwise.collection.database import CollectionError
 from tellwise.collection.selection import Selection
+from tellwise.images import UNREAD_SUFFIXES
+from tellwise.images.psd import PSD_SUFFIXES
 from tellwise.images.raw import RAW_SUFFIXES
 
 DRAFT_PREFIX = ".tellwise-draft-"
-# What a camera saves beside a RAW, best first.
-_RENDERINGS = (".jpg", ".jpeg", ".heic", ".heif", ".hif")
+# What a camera saves beside a RAW, and what people export from a PSD; the best first.
+_FROM_CAMERAS = (".jpg", ".jpeg", ".heic", ".heif", ".hif")
+_EXPORTS = (*_FROM_CAMERAS, ".png", ".webp", ".avif", ".tif", ".tiff", ".gif")
+_RENDERINGS = dict.fromkeys(RAW_SUFFIXES, _FROM_CAMERAS) | dict.fromkeys(PSD_SUFFIXES, _EXPORTS)
 _DROPPED = {
     *(errno.EIO, errno.ESTALE, errno.ENOTCONN, errno.ENODEV, errno.ETIMEDOUT),
     *(errno.EHOSTDOWN, errno.EHOSTUNREACH, errno.ENETDOWN, errno.ENETUNREACH),
@@ -32,7 +37,7 @@ class Found(NamedTuple):
     size: int
     modified: int
     raws: tuple[str, ...] = ()
-    """The RAW files that this one is the camera's rendering of."""
+    """The RAW and PSD files that this one is a rendering of."""
 
 
 @dataclass
@@ -43,6 +48,8 @@ class Listing:
     """Folders that could not be listed, with the cause."""
     drafts: list[str] = field(default_factory=list)
     """Half-written files of Tellwise's."""
+    passed_over: Counter[str] = field(default_factory=Counter)
+    """Pictures in formats that cannot be read, by their extension."""
 
     def covers(self, path: str) -> bool:
         """Whether a file at that path would have been found."""
@@ -106,18 +113,17 @@ def cause_of(error: OSError) -> str:
     return error.strerror.lower() if error.strerror else str(error)
 
 
-def is_raw(path: str) -> bool:
-    return _suffix(path) in RAW_SUFFIXES
-
-
 def are_twins(one: str, other: str) -> bool:
-    """Whether two files of one stem are a RAW and its rendering."""
-    raw, rendering = (one, other) if is_raw(one) else (other, one)
-    return is_raw(raw) and _suffix(rendering) in _RENDERINGS
+    """Whether two files of one stem are a RAW or a PSD and its rendering."""
+    return _renders(one, other) or _renders(other, one)
 
 
 def stem_of(path: str) -> str:
     return posixpath.splitext(path)[0]
+
+
+def _renders(rendering: str, original: str) -> bool:
+    return _suffix(rendering) in _RENDERINGS.get(_suffix(original), ())
 
 
 def _suffix(path: str) -> str:
@@ -144,7 +150,15 @@ def _sorted_out(
                 files.append(Found(path, status.st_size, status.st_mtime_ns))
             except OSError:  # Such as a broken link. Decoding names the cause.
                 files.append(Found(path, 0, 0))
+        elif _is_unread_picture(path, listing.selection):
+            listing.passed_over[_suffix(path)] += 1
     return files, folders, links
+
+
+def _is_unread_picture(path: str, selection: Selection) -> bool:
+    """Whether only its format keeps it out: it is not hidden or excluded, and would be included."""
+    is_picture = _suffix(path) in UNREAD_SUFFIXES
+    return is_picture and selection.enters(path) and selection.takes(f"{path}.apng")
 
 
 def _paired(files: list[Found]) -> Iterator[Found]:
@@ -152,11 +166,12 @@ def _paired(files: list[Found]) -> Iterator[Found]:
     for file in sorted(files):
         by_stem[stem_of(file.path)].append(file)
     for group in by_stem.values():
-        raws = tuple(file.path for file in group if len(group) > 1 and is_raw(file.path))
-        renderings = [file for file in group if raws and _suffix(file.path) in _RENDERINGS]
+        pairs = permutations(group, 2)
+        renderings = [file for file, other in pairs if _renders(file.path, other.path)]
         if not renderings:
             yield from group
             continue
-        best = min(renderings, key=lambda file: _RENDERINGS.index(_suffix(file.path)))
+        best = min(renderings, key=lambda file: _EXPORTS.index(_suffix(file.path)))
+        raws = tuple(file.path for file in group if _renders(best.path, file.path))
         yield best._replace(raws=raws)
         yield from (file for file in group if file is not best and file.path not in raws)

@@ -33,6 +33,7 @@ class Survey:
         self.collection, self.tool, self.report = collection, tool, report
         self.listing = refresh(collection, selection)
         report.failed |= self.listing.unreadable
+        report.passed_over = self.listing.passed_over
         self.sidecars = Sidecars(collection, self.listing, outputs, tool, report)
         self.documents = Documents(collection, self.listing, outputs, report)
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from PIL import Image
 
+from tellwise.collection.decoding import decode_apart
 from tellwise.errors import ImageError
-from tellwise.images import load_image
+from tellwise.images import is_blank
 from tellwise.pages.review import is_graphic, is_spacer
 from tellwise.progress import tracked
 from tellwise.results import Caption
@@ -17,8 +18,6 @@ from tellwise.results import Caption
 Picture = Path | bytes
 Describe = Callable[[Iterable[Image.Image]], Iterator[Caption | ImageError]]
 Approved = Callable[[Path], str | None]
-
-_SEEN_SIDE = 512
 
 
 @dataclass(frozen=True)
@@ -65,26 +64,27 @@ def _captioned(pictures: Sequence[Picture], describe: Describe) -> Iterator[Text
     # The model reads a few pictures ahead of its answers.
     loaded, ahead = tee(map(_load, pictures))
     captions = describe(each for each in ahead if isinstance(each, Image.Image))
-    for picture, image in zip(tracked("Captioning", pictures), loaded, strict=True):
-        yield image if isinstance(image, Text) else _judged(picture, image, next(captions))
+    for _, image in zip(tracked("Captioning", pictures), loaded, strict=True):
+        yield image if isinstance(image, Text) else _judged(image, next(captions))
 
 
 def _load(picture: Picture) -> Image.Image | Text:
     try:
-        image = load_image(picture, min_side=_SEEN_SIDE)
+        image = decode_apart(picture).image  # A page's pictures may be anyone's.
     except ImageError as error:
-        return _unreadable(picture, error)
-    return Text(None, 'it seems a spacer, which needs alt=""') if is_spacer(image) else image
+        return _unreadable(error)
+    if is_spacer(image):
+        return Text(None, 'it seems a spacer, which needs alt=""')
+    return Text(None, 'it is blank, so it may need alt=""') if is_blank(image) else image
 
 
-def _unreadable(picture: Picture, error: ImageError) -> Text:
-    name = picture if isinstance(picture, Path) else "image"
-    return Text(None, f"it cannot be read: {str(error).removeprefix(f'{name}: ')}")
+def _unreadable(error: ImageError) -> Text:
+    return Text(None, f"it cannot be read: {str(error).removeprefix('image: ')}")
 
 
-def _judged(picture: Picture, image: Image.Image, caption: Caption | ImageError) -> Text:
+def _judged(image: Image.Image, caption: Caption | ImageError) -> Text:
     if isinstance(caption, ImageError):
-        return _unreadable(picture, caption)
+        return _unreadable(caption)
     reasons = [f"it misses a limit: {limit}" for limit in caption.unmet]
     if is_graphic(image, caption.caption):
         reasons.insert(

@@ -8,12 +8,25 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tellwise.boxes import Size
+from tellwise.collection.decoder import SEEN_SIDE
+from tellwise.collection.decoding import decode_apart
 from tellwise.collection.scan import cause_of
 from tellwise.errors import ImageError
-from tellwise.images import load_image
+from tellwise.images import Picture
 from tellwise.storage import cache_folder, replacing
 
 _THUMBNAIL_SIDE, _PREVIEW_SIDE = 480, 2048
+# Raise this when a file would be shown differently, so that no cache keeps the old picture.
+_RENDERING = 2
+
+
+def decoded(image: Path | bytes, min_side: int = SEEN_SIDE) -> Picture:
+    """In another process, since the file may be anyone's."""
+    try:
+        return decode_apart(image, min_side=min_side)
+    except ImageError as error:
+        name = " ".join(image.name.splitlines()) if isinstance(image, Path) else "image"
+        raise ImageError(f"{name}: {error}") from error
 
 
 def thumbnail(file: Path) -> bytes:
@@ -32,8 +45,7 @@ def preview(file: Path) -> bytes:
 
 
 def full_size(file: Path) -> Size:
-    with naming(file):
-        return load_image(file).size
+    return decoded(file, min_side=1).full_size
 
 
 def version_of(file: Path) -> str:
@@ -46,7 +58,8 @@ def version_of(file: Path) -> str:
 
 
 def mark_of(file: Path, size: int, modified: int) -> str:
-    return hashlib.sha256(os.fsencode(f"{file}\0{size}\0{modified}")).hexdigest()[:24]
+    described = f"{file}\0{size}\0{modified}\0{_RENDERING}"
+    return hashlib.sha256(os.fsencode(described)).hexdigest()[:24]
 
 
 @contextmanager
@@ -60,8 +73,7 @@ def naming(image: Path | bytes) -> Iterator[None]:
 
 
 def _jpeg(file: Path, side: int, quality: int) -> bytes:
-    with naming(file):
-        image = load_image(file, min_side=side * 2 // 3)
+    image = decoded(file, min_side=side * 2 // 3).image
     image.thumbnail((side, side))
     content = io.BytesIO()
     image.save(content, "JPEG", quality=quality)
