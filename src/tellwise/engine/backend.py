@@ -1,6 +1,7 @@
 """What the engine needs from a back end, and the choice of one."""
 
 import importlib.util
+import logging
 import platform
 import re
 import shutil
@@ -13,6 +14,8 @@ from tellwise.arrays import Floats, Ints, Pixels
 from tellwise.engine.adapter import Adapter
 from tellwise.engine.base import BaseModel, Features
 from tellwise.errors import ModelError, RequestError
+
+_log = logging.getLogger(__name__)
 
 HIDDEN = -1e4
 """The attention bias of a token that may not be seen."""
@@ -70,9 +73,12 @@ def choose_device(device: str) -> str:
     # Importing torch takes seconds, so ask it only where there may be a GPU.
     has_apple_gpu = sys.platform == "darwin" and platform.machine() == "arm64"
     if has_torch and (has_apple_gpu or shutil.which("nvidia-smi")):
-        from tellwise.engine.torch_backend.runtime import best_gpu
-
-        return best_gpu() or "cpu"
+        try:
+            from tellwise.engine.torch_backend.runtime import working_gpu
+        except (ImportError, OSError) as error:  # such as a CUDA library that is missing
+            _log.warning("Using the CPU, as PyTorch does not load: %s", error)
+        else:
+            return working_gpu("mps" if has_apple_gpu else "cuda") or "cpu"
     return "cpu"
 
 
