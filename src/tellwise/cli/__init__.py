@@ -10,6 +10,7 @@ import typer
 from tellwise import __version__
 from tellwise.cli import alt, captions, collection, evaluate, evidence, score, studio, study, train
 from tellwise.cli.output import WRONG_CALL, complain
+from tellwise.cli.wildcards import paths_expanded
 from tellwise.errors import RequestError, TellwiseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -56,6 +57,8 @@ def main(arguments: list[str] | None = None) -> None:
     logger = logging.getLogger("tellwise")
     logger.handlers, logger.propagate = [logging.StreamHandler()], False
     logger.setLevel(logging.INFO)
+    if arguments is None and sys.platform == "win32":  # Its shells leave wildcards to programs.
+        arguments = paths_expanded(typer.main.get_command(app), sys.argv[1:])
     try:
         app(arguments, prog_name="tellwise")
     except (TellwiseError, OSError) as error:
