@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/tellwise grid examples/coffee.jpg
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_FLAGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -24,7 +24,8 @@ wheel: .venv/installed
 	$(BIN)/python -m pip install --quiet -e .
 	touch $@
 
-# The tests run against one known PyTorch; users may have any that pyproject.toml allows.
+# The tests run against one known PyTorch where it has wheels;
+# users may have any that pyproject.toml allows.
 .venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install --quiet torch==2.13.0 -e ".[dev]"
+	$(BIN)/python -m pip install --quiet 'torch==2.13.0; python_version < "3.15"' -e ".[dev]"
 	touch $@

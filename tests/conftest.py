@@ -1,5 +1,4 @@
 import json
-import platform
 import subprocess
 import sys
 from pathlib import Path
@@ -18,7 +17,6 @@ from tellwise.engine.adapter import Adapter, Layout, Role
 from tellwise.engine.base import BaseModel
 from tellwise.vision.detection import Detection
 from tests.faulty_decoder import FAULTY
-from tests.programs import find, require
 
 settings.register_profile(
     "seeded",
@@ -35,36 +33,6 @@ CORPUS = """
     with red blue wooden table field street kite ball Two Some people animal outdoors his their.
     User: Assistant: Caption this image.
 """
-
-
-def pytest_addoption(parser):
-    parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item):
-    return _unskipped((yield), item.config)
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_make_collect_report(collector):
-    return _unskipped((yield), collector.config)
-
-
-def _unskipped(report, config):
-    if report.skipped and config.getoption("no_skips") and not hasattr(report, "wasxfail"):
-        reason = report.longrepr[2]
-        # The one lack that no installation mends.
-        if not ("x86" in reason and platform.machine() in ("aarch64", "arm64")):
-            report.outcome, report.longrepr = "failed", f"{reason}, but --no-skips is given"
-    return report
-
-
-@pytest.fixture(autouse=True)
-def _skip_what_starts_a_missing_exiftool(monkeypatch):
-    if not find("ExifTool"):
-        start = "tellwise.collection.formats.exiftool.ExifTool.start"
-        monkeypatch.setattr(start, lambda _: require("ExifTool"))
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ _COMMANDS = {
 
 
 @cache
-def find(name):
+def _find(name):
     path = next(filter(None, map(shutil.which, _COMMANDS[name])), None)
     # Without Java, macOS still has a `java` that only fails.
     if (
@@ -35,4 +35,4 @@ def find(name):
 
 
 def require(name):
-    return find(name) or pytest.skip(f"needs {name}")
+    return _find(name) or pytest.skip(f"needs {name}")
