@@ -41,7 +41,7 @@ def faulty_decoder(monkeypatch):
     monkeypatch.setattr(decoding, "_COMMAND", [sys.executable, "-c", FAULTY])
     monkeypatch.setattr(decoding, "_pool", pool := decoding._Pool())
     yield
-    pool.kill()
+    pool.close()
 
 
 @pytest.fixture(autouse=True)

@@ -25,7 +25,7 @@ def card(monkeypatch):
 
     monkeypatch.setattr(backend.platform, "machine", lambda: "x86_64")
     monkeypatch.setattr(backend.shutil, "which", lambda _: "nvidia-smi")
-    monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: True)
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch, "ones", on_the_card)
     monkeypatch.setattr(logging.getLogger("tellwise"), "propagate", True)  # The CLI turns it off.
@@ -46,7 +46,7 @@ def test_a_card_that_is_counted_but_fails_gives_way_to_the_cpu(card, caplog):
 
 
 def test_a_pytorch_without_cuda_says_where_to_get_another(card, caplog, monkeypatch):
-    monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: False)
+    monkeypatch.setattr(torch.version, "cuda", None)
     assert choose_device("auto") == "cpu"
     assert "built without CUDA (pytorch.org" in caplog.text
 

@@ -329,7 +329,8 @@ def test_common_formats_do_not_import_the_other_decoders(tmp_path):
     quadrants().save(tmp_path / "plain.tif")
     program = (
         "import sys; from tellwise.images import load_image; load_image(sys.argv[1]);"
-        "assert not {'rawpy', 'pillow_heif', 'tifffile', 'imagecodecs', 'psd_tools'} & set(sys.modules)"
+        "assert not {'rawpy', 'pillow_heif', 'tifffile', 'imagecodecs', 'psd_tools'}"
+        " & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program, tmp_path / "plain.tif"], check=True)
 

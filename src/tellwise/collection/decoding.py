@@ -10,7 +10,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from queue import LifoQueue
+from queue import Empty, LifoQueue
 from typing import Any, NamedTuple
 
 from PIL import Image
@@ -26,6 +26,7 @@ _PIXELS_AHEAD = 16_000_000
 _PHOTOS_AHEAD = 16
 _SECONDS_A_PHOTO = 60.0
 _CORES_A_WORKER, _MOST_WORKERS = 4, 4
+_MOST_KEPT = 5  # The studio's four for thumbnails, and one for its model.
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ class _Pool:
 
     def __init__(self) -> None:
         self._idle: LifoQueue[_Worker] = LifoQueue()
-        self._all = [_Worker() for _ in range(_MOST_WORKERS + 1)]  # One more, for the model's.
+        self._all = [_Worker() for _ in range(_MOST_KEPT)]
         for worker in self._all:
             self._idle.put(worker)
 
@@ -107,9 +108,12 @@ class _Pool:
         finally:
             self._idle.put(worker)
 
-    def kill(self) -> None:
+    def close(self) -> None:
         for worker in self._all:
-            worker.kill()
+            worker.kill()  # A thread that is using it then closes it.
+        with suppress(Empty):
+            while True:
+                self._idle.get_nowait().close()
 
 
 class _Shelf:
@@ -227,4 +231,4 @@ class _Worker:
 
 
 _pool = _Pool()
-atexit.register(_pool.kill)
+atexit.register(_pool.close)

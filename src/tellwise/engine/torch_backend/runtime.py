@@ -37,7 +37,7 @@ def torch_device(name: str) -> torch.device:
 
 def _trouble_with(device: torch.device) -> str | None:
     """A card is counted even if its driver is too old or this build has no code for it."""
-    if device.type == "cuda" and not torch.backends.cuda.is_built():
+    if device.type == "cuda" and not (torch.version.cuda or torch.version.hip):
         return "this PyTorch was built without CUDA (pytorch.org/get-started/locally has others)"
     if device.type == "mps" and not torch.backends.mps.is_available():
         return "this PyTorch or this computer has no Metal support"
