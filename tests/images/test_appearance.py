@@ -101,6 +101,12 @@ def test_a_narrow_range_is_stretched_in_any_type(kind):
     np.testing.assert_allclose(result[..., 0], RAMP * 255, atol=1)
 
 
+@pytest.mark.parametrize("mode", ["LA", "RGBA"])
+def test_a_dark_logo_in_16_bits_stays_dark(mode):
+    values = np.asarray(logo("#0a0a0a").convert(mode), np.uint16) * 257
+    assert load_image(imagecodecs.png_encode(values)).getpixel((50, 50)) == (10, 10, 10)
+
+
 def test_a_hot_pixel_does_not_keep_a_picture_black():
     values = (RAMP * 4095).astype(np.uint16)
     values[-1, -1] = 65535

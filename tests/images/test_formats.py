@@ -138,6 +138,14 @@ def test_psd_as_imagemagick_writes_it(magick, tmp_path, options, name):
     assert failure(tmp_path / "cut").endswith("truncated or damaged PSD file")
 
 
+def test_a_layered_psd_with_a_white_logo(magick, tmp_path):
+    logo = Image.new("RGBA", (64, 64), (255, 255, 255, 0))
+    logo.paste("white", (16, 16, 48, 48))
+    logo.save(tmp_path / "logo.png")
+    magick("logo.png", "logo.png", "logo.png", "-type", "TrueColorAlpha", "layers.psd")
+    assert load_image(tmp_path / "layers.psd") == load_image(logo)
+
+
 def psd(mode, planes, depth=8, compression=Compression.RLE, resources=()):
     height, width = planes[0].shape
     header = struct.pack(">4sH6xHIIHH", b"8BPS", 1, len(planes), height, width, depth, mode)
@@ -168,6 +176,15 @@ def test_psd_transparency_is_not_blended_twice_and_a_saved_selection_hides_nothi
     selections = [(Resource.ALPHA_IDENTIFIERS, struct.pack(">II", 4, 5))]
     data = psd(3, [*PLANES, *np.zeros((2, 64, 96), np.uint8)], resources=selections)
     assert_quadrants(load_image(data), tolerance=0)
+
+
+def test_psd_in_one_bit_and_in_lab():
+    ink = np.arange(64 * 96).reshape(64, 96) % 3 == 0
+    header = struct.pack(">4sH6xHIIHH", b"8BPS", 1, 1, 64, 96, 1, 0)
+    bitmap = load_image(header + bytes(14) + np.packbits(ink).tobytes())
+    np.testing.assert_array_equal(np.asarray(bitmap)[..., 0], ~ink * 255)
+    lab = psd(9, [np.full((8, 8), level, np.uint8) for level in (153, 138, 148)])  # 60, 10, 20
+    np.testing.assert_allclose(load_image(lab).getpixel((0, 0)), (171, 138, 110), atol=1)
 
 
 def test_a_psd_without_its_merged_picture_is_refused_not_read_as_white():

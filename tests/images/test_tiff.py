@@ -23,7 +23,7 @@ from tests.images.drawn import (
 )
 from tests.programs import require
 
-# Muted, because ImageMagick's Lab has another white point than TIFF's, which moves strong colours.
+# Muted, because programs convert strong colours to and from Lab differently.
 COLOURS = [(255, 255, 255), (95, 150, 105), (100, 110, 165), (0, 0, 0), (190, 90, 80), (90, 90, 90)]
 GREYS = [(level,) * 3 for level in (255, 170, 85, 0, 85, 170)]
 OPACITIES = [255, 170, 0, 255, 255, 85]

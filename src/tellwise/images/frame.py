@@ -78,12 +78,11 @@ def _deep_grey(image: Image.Image) -> Image.Image:
     tags = getattr(image, "tag_v2", {})
     if image.mode == "I" and tags and tags.get(Tag.SampleFormat, _TIFF_UNSIGNED) == _TIFF_UNSIGNED:
         values = values.view(np.uint32)  # Pillow holds them as signed.
+    clear = image.info.get("transparency")
     samples = Samples(
         values,
         "L",
-        alpha=values[..., 0] != image.info["transparency"]
-        if "transparency" in image.info
-        else None,
+        alpha=None if clear is None else values[..., 0] != clear,
         bits=tags.get(Tag.BitsPerSample, (None,))[0],
         inverted=tags.get(Tag.PhotometricInterpretation) == _TIFF_WHITE_IS_ZERO,
     )

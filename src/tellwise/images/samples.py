@@ -17,7 +17,7 @@ _BAND_SAMPLES = 4_000_000
 _USUAL_WHITES = (1, 2**8 - 1, 2**16 - 1, 2**31 - 1, 2**32 - 1)
 # As shares of the whole range.
 _DARK_GREY, _NARROW_GREY, _BLACK = 1 / 4, 1 / 8, 1 / 16
-_HOT_PIXELS = 0.001
+_HOT_PIXELS = 0.0001
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,8 @@ class Samples:
                     colour[rows] = _unblended(colour[rows], alpha[rows], self.matte)
         if self.inverted:
             np.invert(colour, out=colour)
-        image = Image.merge(
-            self.mode, [Image.fromarray(each) for each in colour.transpose(2, 0, 1)]
-        )
+        channels = [Image.fromarray(each) for each in colour.transpose(2, 0, 1)]
+        image = Image.merge(self.mode, channels)
         if alpha is not None:
             if self.mode not in ("L", "RGB"):
                 convert = conversion_to_srgb(profile, self.mode)
@@ -87,7 +86,9 @@ class Samples:
         low, high = _extremes(values)
         if not is_unsigned or white > 65535:
             black, white = _guessed_range(low, high)
-        if (values == values[0, 0]).all() or high <= low:
+        # A dark logo is meant to be dark, whatever lies under its transparent pixels.
+        is_cut_out = self.alpha is not None and self.alpha.min() < self.alpha.max()
+        if is_cut_out or high <= low or (values == values[0, 0]).all():
             return black, white
 
         # Instruments store 10, 12 or 14 bits in 16 without saying so, or use a sliver of them.
@@ -101,7 +102,7 @@ class Samples:
     def _scaled(self, values: Values, black: float, white: float) -> Values:
         if values.dtype == np.uint8 and (black, white) == (0, 255):
             return values
-        is_one_channel = self.mode == "L" and self.alpha is None
+        is_one_channel = self.mode == "L" and (self.alpha is None or self.alpha.dtype == bool)
         if (black, white) == (0, 65535) and values.dtype.kind == "u" and not is_one_channel:
             return (values >> 8).clip(max=255)  # As Pillow reads them.
         levels = (values.astype(np.float64) - black) * (255 / (white - black))
