@@ -27,6 +27,8 @@ def built_wheel(folder: Path) -> Path:
     with zipfile.ZipFile(wheel) as archive:
         if missing := set(tracked) - set(archive.namelist()):
             raise SystemExit(f"the wheel lacks {', '.join(sorted(missing))}")
+        if not any(name.endswith("/licenses/NOTICE") for name in archive.namelist()):
+            raise SystemExit("the wheel lacks the credits")
     return wheel
 
 

@@ -152,7 +152,9 @@ def photos(tmp_path):
         "blue": "Two people riding a horse outdoors.",
     }
     for colour, caption in captions.items():
-        Image.new("RGB", (48, 40), colour).save(folder / f"{colour}.png")
+        picture = Image.new("RGB", (48, 40), colour)
+        picture.paste("white", (0, 0, 4, 4))  # or it would be blank
+        picture.save(folder / f"{colour}.png")
         (folder / f"{colour}.txt").write_text(caption)
     return SimpleNamespace(
         folder=folder, paths=[folder / f"{colour}.png" for colour in captions], captions=captions

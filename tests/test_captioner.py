@@ -64,6 +64,31 @@ def test_stream_keeps_order_past_bad_images_where_caption_raises(captioner, phot
         captioner.caption(images[1:])
 
 
+@pytest.mark.parametrize(
+    ("colour", "style", "expected"),
+    [
+        ("white", {}, "A blank white image."),
+        ("black", {"subject": "my cat", "prefix": "Alt:"}, "Alt: A blank black image."),
+        ("navy", {"words": (7, 9), "candidates": 5}, "A blank blue image with nothing in it."),
+    ],
+)
+def test_a_blank_picture_has_no_subject_and_needs_no_model(colour, style, expected):
+    result = Captioner("no such model").caption(Image.new("RGB", (600, 240), colour), **style)
+    assert (result.caption, result.met) == (expected, True)
+    assert [each.caption for each in result.candidates] == [expected] * ("candidates" in style)
+
+
+def test_a_blank_picture_is_blank_in_every_call(captioner, detections):
+    white = Image.new("RGB", (600, 240), "white")
+    results = [*captioner.grid(white).cells, captioner.describe(white), captioner.explain(white)]
+    assert all(it.caption.startswith("A blank") and not it.claims for it in results)
+
+
+def test_ignoring_everything_is_refused(captioner, photos):
+    with pytest.raises(RequestError, match="cover the whole image"):
+        captioner.caption(photos.paths[0], ignore=[(0, 0, 24, 40), (24, 0, 99, 99)])
+
+
 def test_missing_model_folder_is_named(photos):
     with pytest.raises(ModelError, match="nowhere"):
         Captioner("nowhere").caption(photos.paths[0])

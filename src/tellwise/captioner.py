@@ -3,18 +3,18 @@
 import os
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, product, starmap
+from itertools import islice, product
 from typing import Any, TypeVar, Unpack, overload
 
 from PIL import Image
 
+from tellwise.blank import blank_caption
 from tellwise.boxes import Box, Size, in_shares, parse_boxes, written
+from tellwise.choosing import Chooser, Wish
 from tellwise.claims.checking import verdicts
-from tellwise.claims.rewriting import best_captions
 from tellwise.dense.describe import describe
-from tellwise.dense.focus import focused_job
 from tellwise.engine.model import PHOTOS_AT_ONCE, UNADAPTED
 from tellwise.errors import (
     BoxError,
@@ -24,11 +24,9 @@ from tellwise.errors import (
     UnmetLimitWarning,
 )
 from tellwise.explain.grounding import checked_caption, checked_method, grounding_of, locate
-from tellwise.images import ImageSource
+from tellwise.images import ImageSource, is_covered
 from tellwise.language.scoring import LexiconSource, open_lexicon
 from tellwise.papers.catalogue import Ability
-from tellwise.ranking.gather import POOL_SIZE, gather
-from tellwise.ranking.rankers import open_ranker, rank
 from tellwise.request import (
     BANDS,
     DENSE_WORDS,
@@ -37,7 +35,6 @@ from tellwise.request import (
     Effort,
     Request,
     Style,
-    candidate_count,
 )
 from tellwise.results import Caption, Cell, Description, Explanation, Grid, doubts_in_words
 from tellwise.scene import Models, Scene
@@ -112,35 +109,32 @@ class Captioner:
         focus, ignore = (parse_boxes(style.pop(name, None)) for name in ("focus", "ignore"))
         candidates, ranked_by = style.pop("candidates", None), style.pop("rank", None)
         request, waiting = Request.of(**style), _several(images)
-        choose = self._chooser(candidates, ranked_by, request.effort)
+        choose = Chooser(self._lexicon, request.effort, candidates, ranked_by)
         self._models.check(request)
         if focus:
             self._models.require(Ability.FOCUS)
 
-        def opened(image: _Source) -> tuple[Scene, tuple[Box, ...]] | ImageError:
+        def opened(image: _Source) -> Wish | ImageError:
             try:
                 scene = self._scene(image)
                 toward, away = _placed(focus, scene, image), _placed(ignore, scene, image)
+                if away and is_covered(away):
+                    raise BoxError(f"{_named(image)}the boxes to ignore cover the whole image")
             except ImageError as error:
                 return error
             with self._lock:
-                return scene.without(away), toward
-
-        def job(scene: Scene, toward: Sequence[Box]) -> tuple[Scene, Any]:
-            if not toward:
-                return scene, scene.job(request)
-            return scene, focused_job(scene, toward, request, self._lexicon)
+                return Wish(scene.without(away), request, toward)
 
         def results() -> Iterator[Caption | ImageError]:
             are_many = False
             while batch := list(map(opened, islice(waiting, PHOTOS_AT_ONCE))):
-                ready = [each for each in batch if isinstance(each, tuple)]
+                ready = [each for each in batch if isinstance(each, Wish)]
                 are_many |= len(ready) > 1
                 with self._lock:
                     if are_many:
-                        self._models.read([scene for scene, _ in ready])
-                    captions = iter(choose(list(starmap(job, ready))) if ready else ())
-                batch_results = [next(captions) if isinstance(it, tuple) else it for it in batch]
+                        self._models.read([each.scene for each in ready])
+                    captions = iter(choose(ready))
+                batch_results = [next(captions) if isinstance(it, Wish) else it for it in batch]
                 del batch, ready  # a paused stream should hold no images
                 yield from batch_results
 
@@ -161,7 +155,7 @@ class Captioner:
         grids = []
         for scene in map(self._scene, _several(image)):
             with self._lock:
-                captions = best_captions([(scene, scene.job(it)) for it in requests], self._lexicon)
+                captions = Chooser(self._lexicon)([Wish(scene, it) for it in requests])
             _warn_of_faults(captions)
             cells = (
                 Cell(**vars(caption), asked_words=band, asked_level=level)
@@ -192,15 +186,12 @@ class Captioner:
         scene = self._scene(image)
         with self._lock:
             if caption is None:
-                choose = self._chooser(None, None, request.effort)
-                (caption,) = choose([(scene, scene.job(request))])
+                (caption,) = Chooser(self._lexicon, request.effort)([Wish(scene, request)])
             text, is_careful = caption.caption, request.effort is Effort.CAREFUL
             found = verdicts(scene, text, detector=True, crops=is_careful)
             claims = tuple(each.claim(text) for each in found)
             located = locate(scene, text, method, claims)
-        _warn_of_faults(
-            [replace(caption, claims=())]
-        )  # to doubt is its job, and no cause for alarm
+        _warn_of_faults([replace(caption, claims=())])  # its doubts are what was asked for
         caption = replace(caption, claims=claims)
         groundings = tuple(grounding_of(scene, each, method) for each in located)
         return Explanation(**vars(caption), size=scene.size, groundings=groundings)
@@ -219,6 +210,12 @@ class Captioner:
         self._models.require(Ability.DESCRIBE)
         self._models.check(request)
         scene = self._scene(image)
+        if scene.is_blank:
+            blank = blank_caption(scene.picture, request, self._lexicon)
+            _warn_of_faults([blank])
+            return Description(
+                **vars(blank), size=scene.size, groundings=(), regions=(), relations=()
+            )
         with self._lock:
             turn = turn_needed(scene.picture, self._models.matcher) if upright else 0
             scene = scene.turned(turn)
@@ -238,29 +235,18 @@ class Captioner:
             return Scene(self._models, scene.picture, scene.size)
         return scene
 
-    def _chooser(
-        self, candidates: int | None, ranked_by: Any, effort: Effort
-    ) -> Callable[[Sequence[tuple[Scene, Any]]], list[Caption]]:
-        if candidates is None and ranked_by is None:
-            if effort is not Effort.CAREFUL:
-                return lambda jobs: best_captions(jobs, self._lexicon)
-            ranked = self._chooser(1, None, effort)
-            return lambda jobs: [replace(each, candidates=()) for each in ranked(jobs)]
-        count = 1 if candidates is None else candidate_count(candidates)
-        ranker = open_ranker("learned" if ranked_by is None else ranked_by)
-        return lambda jobs: [
-            rank(pool, ranker, count)
-            for pool in gather(jobs, max(count, POOL_SIZE), ranker.needs, self._lexicon)
-        ]
-
 
 def _placed(boxes: Sequence[Box], scene: Scene, image: _Source) -> tuple[Box, ...]:
     for box in boxes:
         if not in_shares(box, scene.size).area:
-            name = f"{os.fsdecode(image)}: " if isinstance(image, str | os.PathLike) else ""
-            width, height = scene.size
+            name, (width, height) = _named(image), scene.size
             raise BoxError(f"{name}the box {written(box)} is outside the {width}x{height} image")
     return tuple(in_shares(box, scene.size) for box in boxes)
+
+
+def _named(image: _Source) -> str:
+    """What opens a message about it."""
+    return f"{os.fsdecode(image)}: " if isinstance(image, str | os.PathLike) else ""
 
 
 def _is_single(image: object) -> bool:

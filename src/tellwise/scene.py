@@ -16,7 +16,7 @@ from tellwise.engine.base import Features
 from tellwise.engine.context import Context
 from tellwise.engine.model import UNADAPTED, Engine, Job
 from tellwise.errors import ModelError
-from tellwise.images import ImageSource, load_image
+from tellwise.images import ImageSource, is_blank, read_picture
 from tellwise.papers import catalogue
 from tellwise.papers.catalogue import Ability
 from tellwise.request import Request
@@ -107,21 +107,18 @@ class Models:
 class Scene:
     def __init__(self, models: Models, source: ImageSource, size: Size | None = None) -> None:
         self.models = models
-        self.picture = load_image(source, min_side=_SEEN_SIDE)
-        is_whole = min(self.picture.size) < _SEEN_SIDE
-        self._size = size or (self.picture.size if is_whole else None)
-        self._source = None if self._size else source
+        read = read_picture(source, min_side=_SEEN_SIDE)
+        self.picture = read.image
+        self.size = size or read.full_size
+        """Of the upright image at its full resolution, which users' boxes refer to."""
         self.answers: dict[tuple[str, tuple[str, ...]], Floats] = {}
         """The base model's, to each question that it has been asked about this image."""
         self._crops: dict[Box, Scene] = {}
         self._erased: tuple[tuple[Box, ...], Scene] | None = None
 
-    @property
-    def size(self) -> Size:
-        """Of the upright image at its full resolution, which users' boxes refer to."""
-        if self._size is None:
-            self._size, self._source = load_image(self._source or b"").size, None
-        return self._size
+    @cached_property
+    def is_blank(self) -> bool:
+        return is_blank(self.picture)
 
     @cached_property
     def features(self) -> Features:

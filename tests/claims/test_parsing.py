@@ -33,6 +33,7 @@ def claims(text):
             "A woman in a white top cuts a cake.",
             "object: woman|colour: white|object: top|action: cuts|object: cake",
         ),
+        ("A street with no cars or people.", "object: street"),
         ("Very nice!", ""),
     ],
 )

@@ -10,7 +10,7 @@ from tellwise.engine.model import Engine
 from tellwise.search.beams import Proposal
 from tellwise.search.limits import check
 
-PICTURE = Image.new("RGB", (200, 100), "green")
+PICTURE = Image.linear_gradient("L").resize((200, 100))
 
 
 @pytest.fixture

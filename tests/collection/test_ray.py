@@ -1,5 +1,6 @@
 """One real start of Ray, on loopback, with a fake model."""
 
+import importlib.util
 import json
 import os
 import subprocess
@@ -8,8 +9,11 @@ import tempfile
 from pathlib import Path
 
 import pyarrow.parquet as pq
+import pytest
 
 from benchmarks.collection_fake import draw
+
+pytestmark = pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="needs Ray")
 
 # In every Python process of the run: note and refuse whatever is aimed beyond loopback.
 GUARD = """

@@ -15,6 +15,8 @@ from tellwise.collection.formats import exiftool
 from tellwise.collection.formats.xmp import _nouns
 from tellwise.images import load_image
 
+pytestmark = pytest.mark.needs("ExifTool")
+
 XMP = ("--write", "xmp")
 ALT, EXTENDED = "AltTextAccessibility", "ExtDescrAccessibility"
 DARKTABLE = """<?xml version="1.0" encoding="UTF-8"?>

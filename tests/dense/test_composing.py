@@ -12,7 +12,7 @@ from tellwise.search.limits import check
 from tellwise.vision.detection import Detection
 
 pytestmark = pytest.mark.filterwarnings("ignore::tellwise.UnmetLimitWarning")
-PICTURE = Image.new("RGB", (200, 100), "green")
+PICTURE = Image.linear_gradient("L").resize((200, 100))
 FUSED = (
     "A cat is lying on a couch in a room, while a lamp "
     "is standing near a wall and a rug is lying on the floor."

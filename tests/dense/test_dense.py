@@ -17,7 +17,7 @@ from tellwise.scene import Models, Scene
 from tellwise.vision.detection import Detection
 
 pytestmark = pytest.mark.filterwarnings("ignore::tellwise.UnmetLimitWarning")
-PICTURE = Image.new("RGB", (200, 100), "green")
+PICTURE = Image.linear_gradient("L").resize((200, 100))
 
 
 def regions(**boxes):

@@ -10,7 +10,7 @@ from tellwise.language.noun_phrases import noun_phrases
 from tellwise.vision.detection import Detection
 
 pytestmark = pytest.mark.filterwarnings("ignore::tellwise.UnmetLimitWarning")
-PICTURE = Image.new("RGB", (2000, 1000), "grey")
+PICTURE = Image.linear_gradient("L").resize((2000, 1000))
 
 
 @pytest.fixture

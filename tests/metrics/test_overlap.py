@@ -1,5 +1,4 @@
 import math
-import shutil
 import subprocess
 import sys
 
@@ -66,7 +65,7 @@ def test_bleu_and_its_interval_are_those_of_the_corpus():
     assert 0.8 < scores["bleu_1"].low < scores["bleu_1"].value < scores["bleu_1"].high < 0.95
 
 
-@pytest.mark.skipif(not shutil.which("java"), reason="needs Java")
+@pytest.mark.needs("Java")
 def test_odd_text_stays_on_its_own_line(capfd):
     cases = {
         "": "",

@@ -226,6 +226,16 @@ def test_an_upload_replaces_nothing_and_is_not_kept_twice(api, folder):
         assert not (folder / name).exists()
 
 
+def test_a_picture_that_crashes_the_decoder_fails_alone(api, faulty_decoder):
+    upload = api.post("photos", params={"name": "x.png"}, content=b"crash")
+    sent = api.post("caption", json={"image": "Y3Jhc2g="})
+    assert [(each.status_code, each.json()["error"]) for each in (upload, sent)] == [
+        (422, "x.png: the decoder crashed on it"),
+        (422, "image: the decoder crashed on it"),
+    ]
+    assert api.post("caption", json={"photo": 1}).status_code == 200
+
+
 def test_replacing_everywhere_can_be_undone(api):
     for photo, text in enumerate(("A cat.", "A cat and a cat.", "A dog."), 1):
         api.edit(photo, caption=text)

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.studio.serving import serving, until
@@ -25,6 +26,7 @@ def _asked(studio, name):
     return [call.asked[name] for call in studio.model.calls if call.asked.get(name)]
 
 
+@pytest.mark.needs("ExifTool")
 def test_open_dial_focus_pick_edit_reload_export(page, studio, folder):
     addresses = []
     page.on("request", lambda request: addresses.append(request.url))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tellwise.boxes import Box, shared
+from tellwise.boxes import WHOLE, Box, shared
 from tellwise.claims.clues import class_of
 from tellwise.claims.parsing import Form, Statement
 from tellwise.scene import Scene
@@ -28,4 +28,4 @@ def closer_look(scene: Scene, statement: Statement, others: Sequence[Statement])
     x, y, width, height = boxes[0]
     grown = 1 + 2 * _MARGIN
     wider = Box(x - _MARGIN * width, y - _MARGIN * height, grown * width, grown * height)
-    return scene.cropped(shared(wider, Box(0, 0, 1, 1)))
+    return scene.cropped(shared(wider, WHOLE))

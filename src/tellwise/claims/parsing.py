@@ -19,6 +19,7 @@ _MONOCHROME = re.compile(r"\bblack[ -]and[ -]white(?= (?:photo|picture|image))",
 _PURPOSE = re.compile(
     r"\b(?:that (?:carr(?:y|ies)|directs?)|for \w+ing) (?:people|traffic|goods|food)\b"
 )
+_ABSENCE = re.compile(r"\b(?:with no|without|with nothing)\b.*?(?= (?:is|are|while) |[;.]|$)")
 _WEARING = re.compile(r"\b(in|with|wear\w*)\b")
 # There is no asking whether these are in a picture.
 _UNSEEN = frozenset("picture someone something things place area scene".split())
@@ -76,9 +77,10 @@ def statements(text: str) -> tuple[Statement, ...]:
     found += [
         Statement(Form.QUALITY, it.span(), it[0].lower()) for it in _MONOCHROME.finditer(text)
     ]
-    # A sign's words are not in the scene, nor is what a thing is for: "Dog Park" names no dog.
+    # A sign's words are not in the scene, nor is what a thing is for, or what it lacks.
     scene = _QUOTED.sub(lambda it: " " * len(it[0]), text)
     scene = _PURPOSE.sub(lambda it: " " * len(it[0]), scene)
+    scene = _ABSENCE.sub(lambda it: " " * len(it[0]), scene)
     things = noun_phrases(scene)
     wearer = None
     for thing in things:

@@ -55,6 +55,7 @@ def alt(
     avoid: options.Avoid = None,
     prefix: options.Prefix = None,
     suffix: options.Suffix = None,
+    effort: options.Effort = None,
     model: options.Model = None,
     device: options.Device = "auto",
     lexicon: options.LexiconFile = None,

@@ -152,7 +152,7 @@ def show_status(status: dict[str, Any]) -> None:
 
 def _show_problems(folder: Path, report: Report) -> None:
     unmet = {path: "; ".join(limits) for path, limits in report.unmet.items()}
-    for label, warnings in (("unmet", unmet), ("kept", report.kept)):
+    for label, warnings in (("unmet", unmet), ("doubtful", report.doubtful), ("kept", report.kept)):
         for path in list(warnings)[:_MOST_WARNINGS]:
             complain(f"{label}: {folder / path}: {warnings[path]}")
         if len(warnings) > _MOST_WARNINGS:

@@ -17,6 +17,8 @@ class Report:
     overwritten: set[str] = field(default_factory=set)
     """The photos and whole-folder files whose person's text was kept for `restore`."""
     unmet: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    doubtful: dict[str, str] = field(default_factory=dict)
+    """The claims that a caption keeps in spite of a doubt."""
     failed: dict[str, str] = field(default_factory=dict)
     kept: dict[str, str] = field(default_factory=dict)
     """A person's texts that were left as they are and deserve a look, with the reason."""

@@ -13,8 +13,8 @@ from tellwise.images import load_image
 from tellwise.progress import tracked
 from tellwise.storage import cache_folder, replacing
 
-# Raise this with any change to an encoder's output, its int8 ranges included.
-_VERSION = 3
+# Raise this with any change to decoding or to an encoder's output, its int8 ranges included.
+_VERSION = 4
 
 
 class FeatureCache:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-from tellwise.claims.rewriting import best_captions
+from tellwise.choosing import Chooser, Wish
 from tellwise.datasets import Photo, read_results
 from tellwise.dense.describe import write
 from tellwise.engine.feature_cache import FeatureCache
@@ -54,8 +54,8 @@ def caption_photos(
     waiting = scenes(models, photos, "Captioning")
     while some := list(islice(waiting, PHOTOS_AT_ONCE)):
         for asked, written in zip(requests, captions, strict=True):
-            jobs = list(zip(some, map(Scene.job, some, asked[len(written) :]), strict=True))
-            written += map(str, best_captions(jobs, lexicon))
+            wishes = list(map(Wish, some, asked[len(written) :]))
+            written += map(str, Chooser(lexicon, wishes[0].request.effort)(wishes))
     return captions
 
 

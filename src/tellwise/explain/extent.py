@@ -3,7 +3,7 @@
 import numpy as np
 
 from tellwise.arrays import Floats
-from tellwise.boxes import Box, between
+from tellwise.boxes import WHOLE, Box, between
 from tellwise.explain.heat import warm_box
 from tellwise.language import wordnet
 from tellwise.language.noun_phrases import NounPhrase
@@ -25,7 +25,7 @@ _THINNEST_BAND = 0.3
 def extent(phrase: NounPhrase, heat: Floats) -> Box:
     name = phrase.head.lemma
     if name in _SETTINGS or "room" in wordnet.hypernyms(name):
-        return Box(0, 0, 1, 1)
+        return WHOLE
     if name in _OVERHEAD:
         return between(0, 0, 1, _reach(heat))
     if name in _UNDERFOOT:

@@ -13,7 +13,7 @@ from tellwise.errors import ImageError
 from tellwise.images import is_blank
 from tellwise.pages.review import is_graphic, is_spacer
 from tellwise.progress import tracked
-from tellwise.results import Caption
+from tellwise.results import Caption, doubts_in_words
 
 Picture = Path | bytes
 Describe = Callable[[Iterable[Image.Image]], Iterator[Caption | ImageError]]
@@ -86,6 +86,8 @@ def _judged(image: Image.Image, caption: Caption | ImageError) -> Text:
     if isinstance(caption, ImageError):
         return _unreadable(caption)
     reasons = [f"it misses a limit: {limit}" for limit in caption.unmet]
+    if caption.doubts:
+        reasons.append(f"the picture may not bear out {doubts_in_words(caption)}")
     if is_graphic(image, caption.caption):
         reasons.insert(
             0, "it seems a screenshot, chart or diagram, so say what it is there to show"

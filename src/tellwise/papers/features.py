@@ -20,8 +20,8 @@ from tellwise.storage import cache_folder, replacing
 from tellwise.vision.detection import Detection
 from tellwise.vision.detector import Detector, default_detector
 
-# Raise this with any change to a backbone's or the detector's output.
-_VERSION = 2
+# Raise this with any change to decoding, or to a backbone's or the detector's output.
+_VERSION = 3
 _SEEN_SIDE = 512
 
 Features = dict[str, Floats]

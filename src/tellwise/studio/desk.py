@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from tellwise.studio.pictures import naming, version_of
+from tellwise.studio.pictures import decoded, naming, version_of
 from tellwise.studio.worker import Priority, Worker
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Desk:
 
     def _look(self, image: Path | bytes) -> "Seen":
         key = version_of(image) if isinstance(image, Path) else hashlib.sha256(image).digest()
-        self._seen[key] = seen = self._seen.pop(key, None) or self.captioner.look(image)
+        self._seen[key] = seen = self._seen.pop(key, None) or self.captioner.look(decoded(image))
         if len(self._seen) > _IMAGES_KEPT:
             self._seen.popitem(last=False)
         return seen

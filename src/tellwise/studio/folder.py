@@ -8,6 +8,7 @@ from itertools import count, islice
 from pathlib import Path, PureWindowsPath
 
 from tellwise.collection.database import CollectionError, storable
+from tellwise.collection.decoding import decode_apart
 from tellwise.collection.location import data_folder
 from tellwise.collection.outputs import Outputs
 from tellwise.collection.photo import Photo
@@ -18,7 +19,7 @@ from tellwise.collection.store import Collection
 from tellwise.collection.survey import Survey, surveying
 from tellwise.collection.sync import KINDS, has_sidecar, sidecar_of
 from tellwise.errors import ImageError, RequestError
-from tellwise.images import IMAGE_SUFFIXES, load_image
+from tellwise.images import IMAGE_SUFFIXES
 from tellwise.storage import replacing
 from tellwise.studio.errors import OutsideError, message_of, notes_of
 
@@ -72,9 +73,9 @@ class Folder:
         """Under a free name, and whether it is new: a file of that name is not kept twice."""
         stem, suffix = _parts(name)
         try:
-            load_image(content, min_side=64)
+            decode_apart(content, min_side=64)
         except ImageError as error:
-            raise ImageError(f"{stem}{suffix}: {str(error).removeprefix('image: ')}") from None
+            raise ImageError(f"{stem}{suffix}: {error}") from None
         with self.lock:
             names = (f"{stem}{f' ({n})' if n > 1 else ''}{suffix}" for n in count(1))
             path = next(each for each in names if self._has_room(each, content))

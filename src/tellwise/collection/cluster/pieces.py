@@ -65,6 +65,7 @@ def work_left(
         suffixes = IMAGE_SUFFIXES | SHARD_SUFFIXES | _COMPRESSED
         listing = scan(work.folder, Selection(include, exclude, suffixes))
         report.failed |= listing.unreadable
+        report.passed_over = listing.passed_over
         files = sorted(listing.photos.values())
     else:
         files = [Found(source.name, source.stat().st_size, 0)]
