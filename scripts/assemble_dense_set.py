@@ -7,12 +7,30 @@ of the photo, vouch for every object in it.
 """
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
-from scripts.assemble_training_set import is_tidy, vouched_for, write_rows
+from scripts.assemble_training_set import is_tidy, write_rows
+from tellwise.datasets import Photo, Reference, read_captions, read_instances
 from tellwise.metrics import named_objects
 
 DESCRIPTIONS = Path(__file__).parents[1] / "data" / "descriptions.jsonl.gz"
+
+
+def vouched_for(
+    labelled: Path, coco: Path
+) -> Iterator[tuple[Photo, tuple[Reference, ...], frozenset[str]]]:
+    """Each model-labelled photo, with people's captions of it and the classes known to be in it."""
+    human = {
+        photo.path: photo.captions
+        for photo in read_captions(coco / "captions_train.json", coco / "train")
+    }
+    boxes = read_instances(coco / "instances_train.json")
+    boxes |= read_instances(coco / "instances_extra.json")
+    for photo in read_captions(labelled, coco):
+        references = human.get(photo.path, ())
+        named = (named_objects(reference.text) for reference in references)
+        yield photo, references, boxes[str(int(photo.path.stem))].union(*named)
 
 
 def main(coco: Path, out: Path) -> None:
@@ -20,7 +38,9 @@ def main(coco: Path, out: Path) -> None:
         (photo.path, caption)
         for photo, _, present in vouched_for(DESCRIPTIONS, coco)
         for caption in photo.captions
-        if is_tidy(caption.text) and present.issuperset(named_objects(caption.text))
+        if is_tidy(caption.text)
+        and '"' not in caption.text
+        and present.issuperset(named_objects(caption.text))
     ]
     write_rows(rows, out)
     print(f"{len(rows)} descriptions of {len({path for path, _ in rows})} photos")

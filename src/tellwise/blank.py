@@ -28,7 +28,7 @@ _SENTENCES = (
     "A blank {} image with nothing in it.",
     "A blank image that is plain {} all over, with nothing in it.",
     "A blank image that is plain {} all over, with no shapes, marks or text in it.",
-    "A blank image that is plain {} from one edge to the other, with no shapes, marks or text in it.",
+    "A blank image that is plain {} from edge to edge, with no shapes, marks or text of any kind.",
 )
 
 

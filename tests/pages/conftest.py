@@ -29,7 +29,9 @@ def photo():
 @pytest.fixture
 def model(monkeypatch):
     """Stands in for the captioner, and notes what it is asked."""
-    fake = SimpleNamespace(text="A cat.", unmet=(), seen=[], style=None, meanwhile=lambda: None)
+    fake = SimpleNamespace(
+        text="A cat.", unmet=(), claims=(), seen=[], style=None, meanwhile=lambda: None
+    )
 
     class Captioner:
         def __init__(self, *_, **__):
@@ -41,7 +43,9 @@ def model(monkeypatch):
                 fake.seen.append(image)
                 fake.meanwhile()
                 text = fake.text.replace("#", str(len(fake.seen)))
-                yield Caption(text, len(text.split()), 0.5, 3, not fake.unmet, fake.unmet)
+                yield Caption(
+                    text, len(text.split()), 0.5, 3, not fake.unmet, fake.unmet, (), fake.claims
+                )
 
     monkeypatch.setitem(sys.modules, "tellwise.captioner", SimpleNamespace(Captioner=Captioner))
     return fake

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from tellwise import Claim
 from tellwise.collection.edits import edit
 from tellwise.collection.refresh import refresh
 from tellwise.collection.store import Collection
@@ -163,6 +164,14 @@ def test_doubtful_captions_are_written_and_flagged(cli, site, model):
     flagged = cli("alt", ".", "--apply", "--json").records[1]
     assert "screenshot, chart or diagram" in flagged["reason"] and "over 20" in flagged["reason"]
     assert read("page.md").count(model.text) == 2
+
+
+def test_a_claim_that_is_still_doubted_needs_review(cli, site, model):
+    site("page.md", "![](a.png)")
+    model.claims = (Claim("cat", (2, 5), "object", 0.2, False),)
+    (record,) = cli("alt", ".", "--effort", "careful", "--json").records
+    assert record["status"] == "review" and '"cat" (object)' in record["reason"]
+    assert model.style["effort"] == "careful"
 
 
 def test_photo_on_a_plain_background_is_not_flagged(cli, site, examples):
