@@ -31,6 +31,7 @@ from tellwise.language.word_classes import NUMBERS
 MISTAKES = Path(__file__).parents[1] / "data" / "mistakes.jsonl.gz"
 
 _TRUE_KEPT = 0.9
+_ENOUGH_CASES = 40
 _FOLDS = 5
 # Imagined usual answers, so that a rare topic gets little lean.
 _SHRINKAGE, _LEAST_LEAN = 4, 0.25
@@ -138,7 +139,7 @@ def fit(cases: list[Case], lean: dict[str, dict[str, float]]) -> weights.Weights
             for it in some
         ]
         truth = np.array([it.is_true for it in some])
-        weight = np.array([1 if it.is_own else _WEIGHT_OF_LABELS for it in some])
+        weight = np.array([1.0 if it.is_own else _WEIGHT_OF_LABELS for it in some])
         weight *= np.where(truth, weight[~truth].sum() / weight[truth].sum(), 1)
         model = LogisticRegression(C=1.0).fit(rows, truth, sample_weight=weight)
         # Fitted as if half were false; then given the odds of Tellwise's own claims of this form.
@@ -154,10 +155,15 @@ def fit(cases: list[Case], lean: dict[str, dict[str, float]]) -> weights.Weights
     }
     boxed = [it for it in own if it.form is Form.THING and it.detector is not None]
     with_detector = {Form.THING: logistic(Form.THING, boxed, detector=True)}
-    fitted = weights.Weights(by_model, with_detector, lean, 0.0)
-    true = [fitted.log_odds(it.form, it.topic, it.clues) for it in own if it.is_true]
-    cutoff = round(float(np.quantile(true, 1 - _TRUE_KEPT)), 3)
-    return weights.Weights(by_model, with_detector, lean, cutoff)
+    fitted = weights.Weights(by_model, with_detector, lean, {})
+    for form in Form:
+        true = [it for it in cases if it.form is form and it.is_true]
+        mine = [it for it in true if it.is_own]
+        chosen = mine if len(mine) >= _ENOUGH_CASES else true
+        # With no case to go by, as for quotations, yes must merely be likelier than no.
+        odds = [fitted.log_odds(form, it.topic, it.clues) for it in chosen] or [by_model[form][-1]]
+        fitted.cutoffs[form] = round(float(np.quantile(odds, 1 - _TRUE_KEPT)), 3)
+    return fitted
 
 
 def report(cases: list[Case], lean: dict[str, dict[str, float]]) -> None:
@@ -170,7 +176,9 @@ def report(cases: list[Case], lean: dict[str, dict[str, float]]) -> None:
             margins = (
                 fitted.log_odds(it.form, it.topic, it.clues, seen) for seen in (None, it.detector)
             )
-            scored.append((it.form, it.is_true, *(each - fitted.cutoff for each in margins)))
+            scored.append(
+                (it.form, it.is_true, *(each - fitted.cutoffs[it.form] for each in margins))
+            )
     for form in ("all", *Form):
         truth, *columns = np.array(
             [it[1:] for it in scored if form in ("all", it[0])] or [[1] * 3]

@@ -18,7 +18,9 @@ from tellwise.scene import Scene
 SUPPORTED = 0.5
 
 # Within this of the cutoff, a second look may turn a verdict.
-_UNSURE = 1.0
+_UNSURE = 0.7
+# Spreads the supports that occur over the range from 0 to 1.
+_SHARPNESS = 2.0
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,13 @@ class Verdict:
     """That it is true, for a claim such as Tellwise makes."""
 
     @property
+    def margin(self) -> float:
+        """By which it passes; below 0 it is doubted."""
+        return self.log_odds - shipped_weights().cutoffs[self.statement.form]
+
+    @property
     def support(self) -> float:
-        """A half at the cutoff."""
-        return round(_sigmoid(self.log_odds - shipped_weights().cutoff), 4)
+        return round(_sigmoid(_SHARPNESS * self.margin), 4)
 
     @property
     def supported(self) -> bool:
@@ -66,7 +72,7 @@ def verdicts(
     for each in said:
         seen = detector_clue(scene, each) if detector else None
         log_odds = _weighed(scene, each, said, seen)
-        is_unsure = abs(log_odds - shipped_weights().cutoff) < _UNSURE
+        is_unsure = abs(Verdict(each, log_odds).margin) < _UNSURE
         if crops and is_unsure and (crop := closer_look(scene, each, said)):
             log_odds = (log_odds + _weighed(crop, each, said, seen)) / 2
         side = side_clue(scene, each) if detector else None

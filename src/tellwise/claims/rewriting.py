@@ -41,7 +41,7 @@ class Option:
     @property
     def doubted(self) -> list[Statement]:
         """The most doubtful first."""
-        ordered = sorted(self.verdicts, key=lambda it: it.log_odds)
+        ordered = sorted(self.verdicts, key=lambda it: it.margin)
         return [it.statement for it in ordered if not it.supported]
 
     @property

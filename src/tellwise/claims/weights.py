@@ -18,8 +18,8 @@ class Weights:
     """The same with the detector's clue first."""
     leans: dict[str, dict[str, float]]
     """For each form and topic, how much higher than usual the first clue is when it is true."""
-    cutoff: float
-    """A claim is doubted where the log-odds that it is true are below this."""
+    cutoffs: dict[str, float]
+    """For each form: a claim is doubted where the log-odds that it is true are below this."""
 
     def log_odds(
         self, form: str, topic: str, clues: Sequence[float], detector: float | None = None
