@@ -3,7 +3,7 @@
 Usage: python -m scripts.fit_claims DATA_FOLDER
 
 It learns from Tellwise's own mistakes (data/mistakes.jsonl.gz, model-labelled), and from people's
-labels in coco/labels on the training photos. Each topic's lean is taken from the training captions.
+labels in coco/labels on the training photos.
 """
 
 import json
@@ -21,20 +21,19 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.marked import Marked, read_marked
 from scripts.answer_cache import answered
-from scripts.assemble_training_set import OTHERS, PHOTOS, offered, texts_of
+from scripts.assemble_training_set import OTHERS, PHOTOS, offered
 from tellwise.claims import weights
-from tellwise.claims.clues import detector_clue, model_clues, topic
+from tellwise.claims.clues import detector_clue, model_clues
 from tellwise.claims.parsing import Form, Statement, statements
 from tellwise.claims.questions import COLOUR_ANSWERS
 from tellwise.language.word_classes import NUMBERS
 
 MISTAKES = Path(__file__).parents[1] / "data" / "mistakes.jsonl.gz"
 
-_TRUE_KEPT = 0.9
+# The share of true claims that passes. A check that tells little may doubt only the clearest cases.
+_TRUE_KEPT = defaultdict(lambda: 0.95, {Form.THING: 0.88, Form.COLOUR: 0.85, Form.COUNT: 0.9})
 _ENOUGH_CASES = 40
 _FOLDS = 5
-# Imagined usual answers, so that a rare topic gets little lean.
-_SHRINKAGE, _LEAST_LEAN = 4, 0.25
 _WEIGHT_OF_LABELS = 0.3
 _MOST_PAIRS = 250
 # These have too few mistakes to be fitted alone, so they are pooled with the others.
@@ -45,30 +44,10 @@ _POOLED = (Form.QUALITY, Form.MATERIAL, Form.RELATION, Form.QUOTE)
 class Case:
     photo: Path
     form: Form
-    topic: str
     clues: list[float]
     detector: float | None
     is_true: bool
     is_own: bool
-
-
-def leans(texts: dict[Path, list[str]]) -> dict[str, dict[str, float]]:
-    answers = defaultdict(lambda: defaultdict(list))
-    for path, scene in answered(texts):
-        distinct = {(it.form, it.value): it for text in texts[path] for it in statements(text)}
-        for each in distinct.values():
-            if each.form not in (Form.COLOUR, Form.COUNT, Form.QUOTE):
-                answers[each.form][topic(each)].append(model_clues(scene, each, ())[0])
-    found = {}
-    for form, by_topic in answers.items():
-        usual = np.mean([np.mean(it) for it in by_topic.values()])
-        shrunk = {
-            name: round((sum(it) - usual * len(it)) / (len(it) + _SHRINKAGE), 2)
-            for name, it in sorted(by_topic.items())
-            if len(it) > 1
-        }
-        found[form] = {name: lean for name, lean in shrunk.items() if abs(lean) >= _LEAST_LEAN}
-    return found
 
 
 def people_s_labels(data: Path, photos: set[Path]) -> Iterator[Marked]:
@@ -127,17 +106,14 @@ def cases_of(marked: list[Marked], *, is_own: bool) -> Iterator[Case]:
             for each, is_true in caption.judged(said):
                 seen = detector_clue(scene, each) if is_own else None
                 clues = model_clues(scene, each, said)
-                yield Case(path, each.form, topic(each), clues, seen, is_true, is_own)
+                yield Case(path, each.form, clues, seen, is_true, is_own)
 
 
-def fit(cases: list[Case], lean: dict[str, dict[str, float]]) -> weights.Weights:
+def fit(cases: list[Case]) -> weights.Weights:
     own = [it for it in cases if it.is_own]
 
     def logistic(form: Form, some: list[Case], *, detector: bool = False) -> list[float]:
-        rows = [
-            [*[it.detector] * detector, *it.clues, lean.get(it.form, {}).get(it.topic, 0)]
-            for it in some
-        ]
+        rows = [[*[it.detector] * detector, *it.clues] for it in some]
         truth = np.array([it.is_true for it in some])
         weight = np.array([1.0 if it.is_own else _WEIGHT_OF_LABELS for it in some])
         weight *= np.where(truth, weight[~truth].sum() / weight[truth].sum(), 1)
@@ -155,27 +131,25 @@ def fit(cases: list[Case], lean: dict[str, dict[str, float]]) -> weights.Weights
     }
     boxed = [it for it in own if it.form is Form.THING and it.detector is not None]
     with_detector = {Form.THING: logistic(Form.THING, boxed, detector=True)}
-    fitted = weights.Weights(by_model, with_detector, lean, {})
+    fitted = weights.Weights(by_model, with_detector, {})
     for form in Form:
         true = [it for it in cases if it.form is form and it.is_true]
         mine = [it for it in true if it.is_own]
         chosen = mine if len(mine) >= _ENOUGH_CASES else true
         # With no case to go by, as for quotations, yes must merely be likelier than no.
-        odds = [fitted.log_odds(form, it.topic, it.clues) for it in chosen] or [by_model[form][-1]]
-        fitted.cutoffs[form] = round(float(np.quantile(odds, 1 - _TRUE_KEPT)), 3)
+        odds = [fitted.log_odds(form, it.clues) for it in chosen] or [by_model[form][-1]]
+        fitted.cutoffs[form] = round(float(np.quantile(odds, 1 - _TRUE_KEPT[form])), 3)
     return fitted
 
 
-def report(cases: list[Case], lean: dict[str, dict[str, float]]) -> None:
+def report(cases: list[Case]) -> None:
     photos = sorted({it.photo for it in cases})
     scored = []
     for fold in range(_FOLDS):
         held = set(photos[fold::_FOLDS])
-        fitted = fit([it for it in cases if it.photo not in held], lean)
+        fitted = fit([it for it in cases if it.photo not in held])
         for it in (it for it in cases if it.photo in held and it.is_own):
-            margins = (
-                fitted.log_odds(it.form, it.topic, it.clues, seen) for seen in (None, it.detector)
-            )
+            margins = (fitted.log_odds(it.form, it.clues, seen) for seen in (None, it.detector))
             scored.append(
                 (it.form, it.is_true, *(each - fitted.cutoffs[it.form] for each in margins))
             )
@@ -193,12 +167,11 @@ def report(cases: list[Case], lean: dict[str, dict[str, float]]) -> None:
 
 
 def main(data: Path) -> None:
-    texts = texts_of(offered(data, PHOTOS, OTHERS))
-    lean = leans(texts)
+    photos = set(offered(data, PHOTOS, OTHERS))
     cases = list(cases_of(read_marked(MISTAKES, data), is_own=True))
-    cases += cases_of(list(people_s_labels(data, set(texts))), is_own=False)
-    report(cases, lean)
-    stored = {"version": weights.VERSION} | asdict(fit(cases, lean))
+    cases += cases_of(list(people_s_labels(data, photos)), is_own=False)
+    report(cases)
+    stored = {"version": weights.VERSION} | asdict(fit(cases))
     weights.FILE.write_text(json.dumps(stored) + "\n", "utf-8")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tellwise.claims.asking import ask
-from tellwise.claims.clues import detector_clue, model_clues, side_clue, topic
+from tellwise.claims.clues import detector_clue, model_clues, side_clue
 from tellwise.claims.crops import closer_look
 from tellwise.claims.parsing import Form, Statement, statements
 from tellwise.claims.questions import questions_for
@@ -91,7 +91,7 @@ def _weighed(
     scene: Scene, statement: Statement, others: Sequence[Statement], detector: float | None
 ) -> float:
     clues = model_clues(scene, statement, others)
-    return shipped_weights().log_odds(statement.form, topic(statement), clues, detector)
+    return shipped_weights().log_odds(statement.form, clues, detector)
 
 
 def _askable(text: str, start: int) -> list[Statement]:

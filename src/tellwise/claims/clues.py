@@ -39,13 +39,6 @@ def class_of(phrase: NounPhrase) -> str | None:
     return named[-1] if named and named != without_head else None
 
 
-def topic(statement: Statement) -> str:
-    """The model says yes to some things far more readily than to others: "woman", not "field"."""
-    if statement.form is Form.THING and statement.about:
-        return statement.about.head.lemma
-    return " ".join(statement.value.split()[:2])
-
-
 def model_clues(scene: Scene, statement: Statement, others: Sequence[Statement]) -> list[float]:
     """`others` are those of the same text, which may give the same thing more colours."""
     first, *more = questions_for(statement)

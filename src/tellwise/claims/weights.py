@@ -13,18 +13,14 @@ VERSION = 1
 @dataclass(frozen=True)
 class Weights:
     by_model: dict[str, list[float]]
-    """For each form, logistic weights: of the model's clues, the topic's lean, and 1."""
+    """For each form, logistic weights: of the model's clues, and the intercept."""
     with_detector: dict[str, list[float]]
     """The same with the detector's clue first."""
-    leans: dict[str, dict[str, float]]
-    """For each form and topic, how much higher than usual the first clue is when it is true."""
     cutoffs: dict[str, float]
     """For each form: a claim is doubted where the log-odds that it is true are below this."""
 
-    def log_odds(
-        self, form: str, topic: str, clues: Sequence[float], detector: float | None = None
-    ) -> float:
-        figures = [*clues, self.leans.get(form, {}).get(topic, 0.0), 1.0]
+    def log_odds(self, form: str, clues: Sequence[float], detector: float | None = None) -> float:
+        figures = [*clues, 1.0]
         if detector is None:
             return _dot(self.by_model[form], figures)
         return _dot(self.with_detector[form], [detector, *figures])
