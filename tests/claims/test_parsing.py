@@ -46,6 +46,7 @@ def test_a_caption_is_split_into_its_claims(text, expected):
     [
         ("A white dog.", "Is there a dog in this image?"),
         ("A white dog.", "What color is the dog?"),
+        ("A bus passes Big Ben.", "Does this image show Big Ben?"),
         ("Two brown cows.", "How many cows are there?"),
         ("A man in a red shirt rides a horse.", "Is the man riding a horse?"),
         ("A man in a red shirt rides a horse.", "What color is the man's shirt?"),

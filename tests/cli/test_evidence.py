@@ -74,7 +74,8 @@ def test_given_boxes_are_described_in_their_order(cli, photos):
     assert all(each["phrase"] for each in record["regions"])
 
 
-def test_region_adapter_learns_each_box_s_phrase(cli, photos, tmp_path):
+def test_region_adapter_learns_each_box_s_phrase(cli, photos, tmp_path, answers):
+    answers.update({"color is the kite": "red", "color is the ball": "blue"})
     picture = Image.new("RGB", (48, 40), "red")
     picture.paste("blue", (24, 0, 48, 40))
     picture.save(photos.folder / "1.jpg")
@@ -108,7 +109,7 @@ def test_fusion_adapter_is_trained_and_used(cli, photos, tmp_path, monkeypatch):
     (tmp_path / "fast.toml").write_text("learning_rate = 0.02\nphotos_per_step = 1")
     run = ["--recipe", tmp_path / "fast.toml", "--steps", 250, "--out", tmp_path / "run"]
     assert cli("train", "fusion-adapter", "--images", photos.folder, *run).status == 0
-    described = cli("describe", photos.paths[0], "--model", tmp_path / "run")
+    described = cli("describe", photos.paths[0], "--model", tmp_path / "run", "--effort=quick")
     assert described.out.startswith("A red dog is sitting near a blue horse")
 
 

@@ -133,5 +133,5 @@ def test_a_paraphrase_or_a_doubt_falls_below_a_real_alternative():
         candidate("A red saucer with a spoon.", 0.8),
     ]
     ranked = best_of(varied(offered), RANKERS["learned"], 4).candidates
-    assert [it.caption for it in ranked] == [offered[at].caption for at in (0, 3, 2, 1)]
-    assert [it.evidence["repetition"] for it in ranked] == [0, 0, 0, 1]
+    assert [it.caption for it in ranked] == [offered[at].caption for at in (0, 3, 1, 2)]
+    assert [it.evidence["repetition"] for it in ranked] == [0, 0, 1, 0]

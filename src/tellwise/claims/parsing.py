@@ -17,7 +17,8 @@ Span = tuple[int, int]
 _QUOTED = re.compile(r'["\u201c]([^"\u201c\u201d]*[^\W_][^"\u201c\u201d]*)["\u201d]')
 _MONOCHROME = re.compile(r"\bblack[ -]and[ -]white(?= (?:photo|picture|image))", re.IGNORECASE)
 _PURPOSE = re.compile(
-    r"\b(?:that (?:carr(?:y|ies)|directs?)|for \w+ing) (?:people|traffic|goods|food)\b"
+    r"\b(?:that (?:carr(?:y|ies)|directs?|supplies|tells?)|for \w+ing)"
+    r" (?:people|traffic|goods|food|water|the time)\b"
 )
 _ABSENCE = re.compile(r"\b(?:with no|without|with nothing)\b.*?(?= (?:is|are|while) |[;.]|$)")
 _WEARING = re.compile(r"\b(in|with|wear\w*)\b")

@@ -40,6 +40,8 @@ def questions_for(statement: Statement) -> list[Question]:
         case Form.THING if statement.target:
             wearer = statement.target
             return [_of(wearer, f"wearing {_some(thing)}")]
+        case Form.THING if thing.is_proper:
+            return [_yes_or_no(f"Does this image show {' '.join(it.text for it in thing.nouns)}?")]
         case Form.THING:
             return [presence(thing.name, plural=_is_plural(thing))]
         case Form.COLOUR:

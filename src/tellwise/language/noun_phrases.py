@@ -67,6 +67,15 @@ class NounPhrase:
         return " ".join(word.lower for word in self.nouns)
 
     @property
+    def is_proper(self) -> bool:
+        """Whether it is a name, as "the Taj Mahal" is and "a Boston terrier" is not."""
+        return (
+            self.head.text.istitle()
+            and self.head.start > 0
+            and self.words[0].lower not in _SINGULAR
+        )
+
+    @property
     def singular(self) -> str:
         """Its name, for one."""
         last = "person" if self.head.lower == "people" else self.head.lemma
@@ -190,6 +199,8 @@ def _describes(word: Word) -> bool:
 
 
 def _joins_name(word: Word, following: Word) -> bool:
+    if word.text.istitle() and following.text.istitle() and word.part is not Part.FUNCTION:
+        return True  # "Big Ben"
     if word.lower in LOOKS:
         return is_in_name(f"{word.lower} {following.lower}", 0)
     if word.part is Part.NOUN or word.lower in _NAME_STARTS:

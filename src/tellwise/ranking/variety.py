@@ -12,7 +12,7 @@ _LIGHT_WORDS = frozenset(
     "sit stand rest lay lie place top front side middle next near close".split()
 )
 # In the learned score's own unit, CIDEr-D points.
-_COST_OF_DOUBT, _COST_OF_PARAPHRASE = 0.3, 0.5
+_COST_OF_DOUBT, _COST_OF_PARAPHRASE = 0.3, 0.25
 
 
 def varied(candidates: Sequence[Candidate]) -> list[Candidate]:

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import math
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -34,16 +34,17 @@ _log = logging.getLogger(__name__)
 _Batch = list[tuple[Features, list[Lesson]]]
 
 
-class _SentenceLoss(torch.nn.Module):
+class SentenceLoss(torch.nn.Module):
     def __init__(self, base: BaseModel, decoder: Decoder) -> None:
         super().__init__()
         self.decoder = decoder
         self.reader = Reader(base, TorchBackend(decoder))
 
     def forward(self, batch: _Batch) -> torch.Tensor:
-        return torch.cat([self._by_token(*each) for each in batch]).mean()
+        return torch.cat([loss for each in batch for loss in self.by_sentence(*each)]).mean()
 
-    def _by_token(self, features: Features, lessons: list[Lesson]) -> torch.Tensor:
+    def by_sentence(self, features: Features, lessons: list[Lesson]) -> Sequence[torch.Tensor]:
+        """For each sentence about one photo, the loss of each of its tokens."""
         reader = self.reader
         with torch.no_grad():
             image = reader.image(features.tokens)
@@ -62,7 +63,8 @@ class _SentenceLoss(torch.nn.Module):
         states, _ = self.decoder(tokens, torch.cat([each.memory for each in contexts], -2))
         logits = self.decoder.readout(states[0])[np.concatenate(paths)]
         expected = torch.as_tensor(np.concatenate(targets), device=logits.device)
-        return functional.cross_entropy(logits, expected, reduction="none")
+        losses = functional.cross_entropy(logits, expected, reduction="none")
+        return torch.split(losses, list(map(len, targets)))
 
 
 def train_adapter(
@@ -99,8 +101,8 @@ def train_adapter(
     decoder = Decoder(base, start, FrozenInt8 if int8 else Frozen).to(accelerator.device)
     described = [base.name, seed, replace(recipe, epochs=1), course.content]
     job = loop.Job(
-        model=_SentenceLoss(base, decoder),
-        optimiser=_optimiser(decoder, recipe),
+        model=SentenceLoss(base, decoder),
+        optimiser=adamw(decoder, recipe),
         batch=_batches(course, features, recipe, seed),
         export=lambda: decoder.trained_adapter().save(out, base, course.role),
         fingerprint=hashlib.sha256(repr(described).encode()).hexdigest(),
@@ -133,7 +135,7 @@ def _claim(out: Path, role: Role) -> Path:
     return checkpoint
 
 
-def _optimiser(decoder: Decoder, recipe: Recipe) -> torch.optim.Optimizer:
+def adamw(decoder: Decoder, recipe: Recipe) -> torch.optim.Optimizer:
     weights = dict(decoder.adapter.items())
     controls = [weights.pop(name) for name in list(weights) if name.endswith("_controls")]
     groups = [
