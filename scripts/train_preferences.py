@@ -20,8 +20,6 @@ from accelerate import Accelerator
 from torch.nn import functional
 
 from benchmarks.marked import Marked
-from scripts.answer_cache import answered
-from tellwise.claims.checking import verdicts
 from tellwise.datasets import read_captions
 from tellwise.engine.adapter import Adapter
 from tellwise.engine.backend import open_encoder
@@ -68,31 +66,23 @@ class PreferenceLoss(SentenceLoss):
 
 
 def choices_in(data: Path) -> dict[Path, list[Choice]]:
-    """A correction, like any target, counts only if the base model confirms it."""
+    """Each photo's corrected drafts, and those that needed no correction."""
     found = defaultdict(list)
     for row in map(json.loads, gzip.decompress(CORRECTIONS.read_bytes()).splitlines()):
         draft = Marked.parse(data / row["file_name"], row["marked"])
         text = row.get("corrected") or draft.text
         (low, high), score = row["words"], score_text(text, Lexicon())
-        is_sound = "corrected" in row or not (draft.false or draft.unknown)
-        if is_sound and low <= score.words <= high and score.level == row["level"]:
-            better = Example(text, Controls((low, high), row["level"]))
+        if text != draft.text or not (draft.false or draft.unknown):
+            words = min(low, score.words), max(high, score.words)
+            better = Example(text, Controls(words, score.level))
             worse = replace(better, text=draft.text) if text != draft.text else None
             found[draft.photo].append(Choice(better, worse))
-    texts = {path: [it.better.text for it in own] for path, own in found.items()}
-    confirmed = {
-        path: [
-            it for it in found[path] if all(v.supported for v in verdicts(scene, it.better.text))
-        ]
-        for path, scene in answered(texts)
-    }
-    return {path: own for path, own in confirmed.items() if any(it.worse for it in own)}
+    return {path: own for path, own in found.items() if any(it.worse for it in own)}
 
 
 def main(data: Path, start: Path, usual: Path, out: Path) -> None:
     base, accelerator = default_base(), Accelerator(cpu=True)
-    with accelerator.main_process_first():
-        choices = choices_in(data)
+    choices = choices_in(data)
     print(
         f"{len(choices)} photos, {sum(bool(it.worse) for own in choices.values() for it in own)} pairs"
     )
