@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tellwise.language.lexicon import Lexicon
+from tellwise.language.score import distance_from_level
 from tellwise.request import Request
 from tellwise.search.attempts import plan, variations
 from tellwise.search.beams import Beam, BeamSearch, _likeliest
@@ -162,6 +163,27 @@ def test_frame(style, sentence, expected):
     assert frame.around(sentence) == expected
     assert frame.added_characters == len(expected) - len(sentence)
     assert frame.added_words == len(expected.split()) - len(sentence.split())
+
+
+def test_an_article_agrees_with_its_noun():
+    assert (
+        best({"A batter and a um|pire wait by a uniform.": 1})
+        == "A batter and an umpire wait by a uniform."
+    )
+
+
+def test_a_pull_toward_the_level_keeps_a_beam_that_would_be_pruned():
+    plain = {f"A man is riding a horse near a {it}.": 9 for it in ("barn", "lake")}
+    model = KnownSentences(plain | {"A man is riding a brown horse near a barn.": 1})
+    request = Request(level=4)
+    checker = partial(check, request=request, frame=Frame(), lexicon=Lexicon())
+    met = []
+    for penalty in (None, lambda text: 40 * distance_from_level(text, 4, Lexicon())):
+        search = BeamSearch(model, plan(request, Frame())[0].rules, 1, checker, penalty=penalty)
+        while search.beams:
+            search.advance(np.stack([model.log_chances(beam) for beam in search.beams]))
+        met.append(any(each.checked.caption.met for each in search.finished))
+    assert met == [False, True]
 
 
 def test_every_miss_is_named():

@@ -15,7 +15,7 @@ from tellwise.language.word_classes import LINKS, NEUTRAL_FORMS, NUMBERS
 from tellwise.scene import Scene
 
 # Where the writer and the answer disagree, either may be wrong, so silence costs less.
-_COST_OF_CORRECTION, _COST_OF_GENERALISING, _COST_OF_A_WORD = 0.2, 0.08, 0.03
+_COST_OF_CORRECTION, _COST_OF_GENERALISING, _COST_OF_A_WORD = 0.15, 0.08, 0.03
 _SURE_OF_CORRECTION = 0.8
 # Those that people do say. Nobody calls a mirror "a device".
 _GENERAL_NAMES = {

@@ -27,6 +27,9 @@ _ROUNDS_OF_EDITS = 3
 _EDITED_A_ROUND = 2
 # A sentence that is less likely by this much a token must be sure to have one fault fewer.
 _WORTH_OF_A_FAULT = 1.0
+_COST_OF_A_DOUBT = 0.3
+# A writer's second guess is worse than its first, though the checks cannot tell.
+_COST_OF_A_NEW_CLAIM, _COST_OF_A_NEW_COLOUR = 0.03, 0.25
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Option:
     verdicts: list[Verdict]
     cost: float
     """Of preferring it to the draft."""
+    novelty: float
+    """The risk of what it says and the draft did not."""
 
     @property
     def doubted(self) -> list[Statement]:
@@ -45,10 +50,10 @@ class Option:
         return [it.statement for it in ordered if not it.supported]
 
     @property
-    def rank(self) -> tuple[float, int, float]:
-        """The user's limits come before all else."""
-        risk = sum(it.risk for it in self.verdicts)
-        return self.proposal.checked.shortfall, len(self.doubted), risk + self.cost
+    def rank(self) -> tuple[float, float]:
+        """The user's limits come first, and then the number of faults to be expected."""
+        risk = sum(it.risk for it in self.verdicts) + _COST_OF_A_DOUBT * len(self.doubted)
+        return self.proposal.checked.shortfall, risk + self.cost + self.novelty
 
 
 @dataclass(eq=False)
@@ -79,8 +84,21 @@ class Draft:
         caption = proposal.checked.caption
         claims = tuple(it.claim(caption.caption, self.job.frame.shift) for it in found)
         checked = replace(proposal.checked, caption=replace(caption, claims=claims))
-        option = Option(replace(proposal, checked=checked), found, cost)
+        option = Option(replace(proposal, checked=checked), found, cost, self._novelty(found))
         return self.options.setdefault(proposal.sentence, option)
+
+    def _novelty(self, found: Sequence[Verdict]) -> float:
+        if not (first := next(iter(self.options.values()), None)):
+            return 0.0
+        said = {_gist(it.statement) for it in first.verdicts}
+        disputed = {_gist(it)[1] for it in first.doubted if it.form is Form.COLOUR}
+        return sum(
+            _COST_OF_A_NEW_COLOUR
+            if it.statement.form is Form.COLOUR and _gist(it.statement)[1] in disputed
+            else _COST_OF_A_NEW_CLAIM
+            for it in found
+            if _gist(it.statement) not in said
+        )
 
     def proposal(self, sentence: str, score: float) -> Proposal:
         job = self.job

@@ -1,5 +1,6 @@
 """What a description may add to its opening: the checked things that the opening leaves out."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -32,6 +33,7 @@ _EVERYDAY_NAMES = {
 _WITHOUT_ARTICLE = frozenset({"broccoli", "scissors", "skis"})
 _SUPPORTS = ("dining table", "bed", "couch", "bench")
 _FURNITURE = frozenset({*_SUPPORTS, "chair", "person", "tv", "refrigerator", "oven", "sink"})
+_SPORTS = {"skateboard": "skateboard", "skis": "ski", "snowboard": "snowboard", "surfboard": "surf"}
 _DISTANT = frozenset({"trees", "buildings", "mountains"})
 # Nobody says what colour a zebra or a carrot is.
 _OF_ANY_COLOUR = frozenset(
@@ -58,7 +60,7 @@ class Addition:
         named = f"{self.colour} {self.name}" if self.colour else self.name
         if self.count == 1:
             return f"{indefinite_article(named)} {named}"
-        return f"{count_word(self.count) if self.count else 'some'} {named}"
+        return f"{count_word(self.count)} {named}" if self.count else named
 
     def plainer(self) -> "Addition | None":
         """The same with fewer claims, if it has any to spare."""
@@ -74,7 +76,7 @@ def additions(
     named = noun_phrases(opening)
     found = []
     for region in regions:
-        if any(_names(phrase, region) for phrase in named):
+        if any(_names(phrase, region) for phrase in named) or _goes_without_saying(region, opening):
             continue
         if region.source != "attention":
             found.append(_addition(scene, region, regions, named, request))
@@ -97,6 +99,12 @@ def _names(phrase: NounPhrase, region: Region) -> bool:
     if region.label == "person" or is_general(head.lower, head.lemma):
         return is_kind_of(region.label, head.lemma) or is_kind_of(head.lemma, region.label)
     return head.lemma == region.label.split()[-1]
+
+
+def _goes_without_saying(region: Region, opening: str) -> bool:
+    """Nobody adds that a skateboarder's skateboard is also visible."""
+    stem = _SPORTS.get(region.label)
+    return bool(stem and re.search(rf"\b{stem}(?:er|ing)", opening, re.IGNORECASE))
 
 
 def _addition(

@@ -27,7 +27,7 @@ from tellwise.scene import Scene
 from tellwise.vision.detection import Detection, distinct, filling
 
 # Between the first and the last, the captioning model must agree that there is such a thing.
-_POSSIBLE, _SURE, _BEYOND_DOUBT = 0.75, 0.85, 0.96
+_POSSIBLE, _SURE, BEYOND_DOUBT = 0.75, 0.85, 0.96
 _LEAST_AGREEMENT = 1.0  # log-odds of its yes
 _SMALLEST = 0.0008  # of the image
 _MOST_KINDS = 7
@@ -53,7 +53,7 @@ def objects_in(scene: Scene, least_score: float = _SURE) -> list[Detection]:
 def _confirmed(scene: Scene) -> list[Detection]:
     found = objects_in(scene, _POSSIBLE)
     best = {it.label: it.score for it in sorted(found, key=lambda it: it.score)}
-    doubtful = [label for label, score in best.items() if score < _BEYOND_DOUBT]
+    doubtful = [label for label, score in best.items() if score < BEYOND_DOUBT]
     questions = [presence(label, plural=plural(label) == label) for label in doubtful]
     for label, answer in zip(doubtful, log_odds_of_yes(scene, questions), strict=True):
         if answer < _LEAST_AGREEMENT:

@@ -7,6 +7,7 @@ from tellwise.claims.rewriting import Draft, truest
 from tellwise.dense.additions import additions
 from tellwise.dense.composing import composed
 from tellwise.dense.fusion import fuse
+from tellwise.dense.regions import BEYOND_DOUBT, objects_in
 from tellwise.engine.adapter import Role
 from tellwise.engine.model import Job
 from tellwise.language.lexicon import Lexicon
@@ -16,16 +17,22 @@ from tellwise.scene import Scene
 from tellwise.search.attempts import Attempt, plan
 from tellwise.search.beams import Proposal
 from tellwise.search.frame import Frame
+from tellwise.search.mentions import Mentions, Wanted
 
 # Asked for no level, the opening has one visual detail, which it may lose to the checks.
 _USUAL_LEVEL = 4
+# A thing reads better in the opening than added to it, but must not be wedged in.
+_WORTH_OF_OBJECT, _MOST_WANTED = 1.5, 3
 _SLACK = 4
 
 
 def opening_of(
     scene: Scene, request: Request, lexicon: Lexicon, words: tuple[int, int] | None = None
 ) -> Proposal:
-    job = Job(scene.context, replace(request, words=words), planner=_plan)
+    is_specific = request.level is None or request.level >= 3
+    labels = dict.fromkeys(it.label for it in objects_in(scene, BEYOND_DOUBT) if is_specific)
+    wanted = tuple(Wanted.of(label, _WORTH_OF_OBJECT) for label in list(labels)[:_MOST_WANTED])
+    job = Job(scene.context, replace(request, words=words), Mentions(wanted), _plan)
     found = scene.models.engine.propose([job], lexicon)
     return truest([(scene, job)], found, lexicon, detector=True)[0]
 

@@ -65,7 +65,11 @@ def _known_region(
 
 def _labelled(phrase: NounPhrase, regions: Sequence[Region]) -> list[int]:
     names = {class_of(phrase), phrase.name, phrase.head.lower}
-    return [at for at, region in enumerate(regions) if region.label in names]
+    return [
+        at
+        for at, region in enumerate(regions)
+        if region.label in names or region.label.split()[-1] == phrase.singular
+    ]
 
 
 def _holder(located: Located, regions: Sequence[Region], among: Sequence[int]) -> int | None:

@@ -23,6 +23,7 @@ from tellwise.engine.side_by_side import side_by_side
 from tellwise.engine.stepper import Lane, run_searches
 from tellwise.errors import ModelError
 from tellwise.language.lexicon import Lexicon
+from tellwise.language.score import distance_from_level
 from tellwise.request import Request
 from tellwise.results import Caption
 from tellwise.search.attempts import Attempt, plan, variations
@@ -186,6 +187,9 @@ class Engine:
         return [lane.search.finished for lane in lanes]
 
     def _lane(self, job: Job, attempt: Attempt, lexicon: Lexicon) -> Lane:
+        def off_level(text: str) -> float:
+            return attempt.pull * distance_from_level(text, job.request.level or 0, lexicon)
+
         search = BeamSearch(
             self.base,
             attempt.rules,
@@ -194,6 +198,7 @@ class Engine:
             self._heir_tokens(job.request),
             job.mentions,
             attempt.enough,
+            off_level if attempt.pull else None,
         )
         steering = Controls(attempt.aim, job.request.level or attempt.level)
         return Lane(job.context, steering, search, attempt.guidance)

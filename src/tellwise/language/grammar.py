@@ -40,6 +40,11 @@ def indefinite_article(phrase: str) -> str:
     return "an" if vowel else "a"
 
 
+def with_articles_agreed(text: str) -> str:
+    """A search commits to "a" before it knows that "umpire" follows."""
+    return re.sub(r"\ba (?=([a-z]{3,}))", lambda it: f"{indefinite_article(it[1])} ", text)
+
+
 def plural(name: str) -> str:
     from lemminflect import getAllInflections
 

@@ -52,6 +52,13 @@ def level_of(score: float) -> int:
     return bisect_right(LEVEL_EDGES, score) + 1
 
 
+def distance_from_level(text: str, level: int, lexicon: Lexicon) -> float:
+    """0 at that level; otherwise how far its score is from the middle of it."""
+    low, high = (0.0, *LEVEL_EDGES, 1.0)[level - 1 : level + 1]
+    score = score_text(text, lexicon).imageability
+    return 0.0 if level_of(score) == level else abs(score - (low + high) / 2)
+
+
 def score_text(text: str, lexicon: Lexicon) -> Score:
     words = tag(text)
     ratings = {

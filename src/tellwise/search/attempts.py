@@ -18,6 +18,7 @@ _LAST_RESORT_WORDS = 45
 # The base model sees more truly than the adapter where that has had few examples, and words
 # things more naturally. At level 1 it would pull the nouns back to specific ones.
 _GUIDANCE = 0.3
+_PULL = 40.0
 _DETAILS = (COLOURS | TEXTURES) - {"orange"}
 # In so few words, "A close up of a" leaves no room for the thing itself.
 _NO_ROOM_FOR_FRAMING = 6
@@ -37,6 +38,8 @@ class Attempt:
     level: int | None = None
     """The level that the model is told to write at, where the request names none."""
     enough: int = 1
+    pull: float = 0.0
+    """What a beam loses for each unit by which its score so far is off the asked level."""
 
 
 def plan(request: Request, frame: Frame) -> list[Attempt]:
@@ -62,6 +65,7 @@ def plan(request: Request, frame: Frame) -> list[Attempt]:
     return [
         Attempt(strict, 4, aim(5.0), _GUIDANCE if is_guided else 0.0),
         Attempt(replace(strict, least_stop_chance=0.02), 10, aim(6.0)),
+        *([Attempt(strict, 6, aim(5.0), pull=_PULL)] if request.level else []),
         Attempt(
             replace(free, least_stop_chance=0.05), 6, (min(low, fitting), fitting), relaxed=True
         ),

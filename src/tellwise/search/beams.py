@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from tellwise.language.grammar import indefinite_article, whole_part
+from tellwise.language.grammar import indefinite_article, whole_part, with_articles_agreed
 from tellwise.search.limits import Checked
 from tellwise.search.mentions import Mentions, Wanted
 from tellwise.search.rules import FULL_STOPS, Rules, follows_inner_dot
@@ -33,7 +33,7 @@ class Beam:
     parent: int = 0
     """Its place among the previous step's beams."""
     bonus: float = 0.0
-    """For what it names."""
+    """For what it names, less any penalty."""
 
     @property
     def merit(self) -> float:
@@ -60,6 +60,8 @@ class BeamSearch:
     mentions: Mentions | None = None
     enough: int = 1
     """It goes on until it has this many captions that meet the limits."""
+    penalty: Callable[[str], float] | None = None
+    """Taken from the merit of an unfinished text."""
     beams: Sequence[Beam] = (Beam(),)
     """Empty once the search is over."""
     finished: list[Proposal] = field(default_factory=list)
@@ -91,7 +93,9 @@ class BeamSearch:
                 break
             if has_ended:
                 score = beam.merit / (len(beam.tokens) - len(self._forced))
-                self.finished.append(Proposal(self.check(beam.text), score, beam.text))
+                own = with_articles_agreed(beam.text.removeprefix(self.rules.opening))
+                text = self.rules.opening + own
+                self.finished.append(Proposal(self.check(text), score, text))
             elif not self.rules.is_on_trial(beam.text):
                 growing.append(beam)
             elif not has_trial:  # it will most likely fail, so it takes no other beam's place
@@ -136,6 +140,7 @@ class BeamSearch:
     def _longer(self, parent: int, text: str, token: int, log_chance: float) -> Beam:
         beam, text = self.beams[parent], text.lstrip()
         bonus = self.mentions.worth(text) if self.mentions else 0.0
+        bonus -= self.penalty(text) if self.penalty else 0.0
         return Beam(text, (*beam.tokens, token), beam.log_chance + log_chance, parent, bonus)
 
     def _ending_at_inner_dot(
