@@ -2,8 +2,8 @@
 
 Usage: python -m scripts.train_preferences DATA_FOLDER ADAPTER_FOLDER TRAIN.jsonl OUT_FOLDER
 
-The drafts and corrections are in data/corrections.jsonl.gz (model-labelled). The loss is CPO's (Xu
-et al. 2024): the likelihood of the better sentence, plus a logistic loss on its lead over the worse.
+The drafts and corrections are in data/corrections.jsonl.gz (model-labelled). The loss is CPO's
+(Xu et al. 2024): the better sentence's likelihood, plus a logistic loss on its lead over its rival.
 Every other photo comes from TRAIN.jsonl, so that the adapter keeps what the drafts do not cover.
 """
 
@@ -83,9 +83,8 @@ def choices_in(data: Path) -> dict[Path, list[Choice]]:
 def main(data: Path, start: Path, usual: Path, out: Path) -> None:
     base, accelerator = default_base(), Accelerator(cpu=True)
     choices = choices_in(data)
-    print(
-        f"{len(choices)} photos, {sum(bool(it.worse) for own in choices.values() for it in own)} pairs"
-    )
+    pairs = sum(bool(it.worse) for own in choices.values() for it in own)
+    print(f"{len(choices)} photos, {pairs} pairs")
     course, paths = caption_course(read_captions(usual, None)), list(choices)
     features = FeatureCache(base, "cpu", lambda pixels: open_encoder(base, "cpu")(pixels))
     decoder = Decoder(base, Adapter.load(start, base), FrozenInt8)

@@ -98,6 +98,8 @@ def test_limits_choose_among_whole_sentences(style, expected):
         "A cat on a table near a table.",
         "A cat is sitting on.",
         "A blue and blue bus.",
+        "Two parked cars are parked outside.",
+        "A fenced yard has a fence.",
         "A cat in a white box in a box.",
         "A cat under 'Open' signs.",
         "The image shows a cat.",

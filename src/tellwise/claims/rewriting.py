@@ -26,7 +26,7 @@ _RUNNERS_UP = 3
 _ROUNDS_OF_EDITS = 3
 _EDITED_A_ROUND = 2
 # A sentence that is less likely by this much a token must be sure to have one fault fewer.
-_WORTH_OF_A_FAULT = 1.0
+_WORTH_OF_A_FAULT = 0.6
 _COST_OF_A_DOUBT = 0.3
 # A writer's second guess is worse than its first, though the checks cannot tell.
 _COST_OF_A_NEW_CLAIM, _COST_OF_A_NEW_COLOUR = 0.03, 0.25

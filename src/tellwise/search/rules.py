@@ -114,6 +114,8 @@ def _repeats(words: list[str]) -> bool:
     *earlier, (before, last) = pairs
     if before == last or (before == "and" and words[-3:-2] == [last]):
         return True
+    if len(last) > 4 and {last, f"{last}d"} & {it for it in words[:-1] if it.endswith("ed")}:
+        return True  # "parked cars are parked", "a fenced yard with a fence"
     if last not in LINKS:
         return before not in DETERMINERS and (before, last) in earlier
     # "A train at a train station" is fine, so "train" repeats only if it ends a phrase twice.
