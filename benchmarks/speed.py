@@ -1,7 +1,7 @@
 """Tellwise's jobs and its peers, in turn, on the same photos and weights.
 
 Usage: python -m benchmarks.speed PHOTO_FOLDER [--photos 16] [--slow-photos 4] [--only PATTERN]
-                                  [--llama-server PROGRAM]
+                                  [--llama-server PROGRAM] [--released SRC_FOLDER]
 
 Each runs in a process of its own. "Cold" is from starting that process to its first caption, and
 the rest is timed warm. The peers decode greedily up to their first full stop. Needs Linux or macOS.
@@ -13,11 +13,13 @@ import re
 import resource
 import sys
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 from tellwise.engine.base import SMOLVLM
 from tellwise.engine.prompt import QUESTION
@@ -35,6 +37,7 @@ class Cost(NamedTuple):
 def tellwise(job: str = "caption", *, together: bool = False, **choices: Any) -> System:
     from tellwise import Captioner
 
+    warnings.simplefilter("ignore")
     run = partial(getattr(Captioner(device="cpu"), job), **choices)
     return run if together else lambda paths: [run(path) for path in paths]
 
@@ -83,8 +86,12 @@ def measure(load: Callable[[], System], paths: Sequence[Path]) -> Cost:
     return Cost(seconds, peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024), first_done_at)
 
 
-def apart(work: Any, *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+def apart(work: Any, *arguments: Any, source: Path | None = None) -> Any:
+    """In a new process, which takes Tellwise from `source` if that is given."""
+    with (
+        patch.object(sys, "path", [str(source), *sys.path] if source else sys.path),
+        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process,
+    ):
         return process.submit(work, *arguments).result()
 
 
@@ -95,6 +102,7 @@ def main() -> None:
     parser.add_argument("--slow-photos", type=int, default=4, help="for the slower rows")
     parser.add_argument("--only", default="", help="the rows to run, besides the first")
     parser.add_argument("--llama-server", type=Path, help="its memory is not measured")
+    parser.add_argument("--released", type=Path, help="an older version's src/, to compare with")
     options = parser.parse_args()
     paths, many, few = sorted(options.folder.iterdir()), options.photos, options.slow_photos
     systems = {
@@ -104,10 +112,14 @@ def main() -> None:
         "transformers, fp32, tiled": (partial(transformers, "float32", tiled=True), 1),
         "caption": (tellwise, many),
         "caption, together": (partial(tellwise, together=True), many),
+        "caption, together, quick": (partial(tellwise, together=True, effort="quick"), many),
+        "caption, careful": (partial(tellwise, effort="careful"), few),
         "20 candidates": (partial(tellwise, candidates=20), few),
         "grid": (partial(tellwise, "grid"), max(few // 2, 1)),
         "describe": (partial(tellwise, "describe"), few),
     }
+    if options.released:
+        systems |= {f"released {it}": systems[it] for it in ("caption", "caption, together")}
     if options.llama_server:
         systems["llama.cpp"] = (partial(llama_cpp, options.llama_server), few)
     peer: tuple[float, float] | None = None
@@ -115,7 +127,8 @@ def main() -> None:
         if peer and not re.search(options.only, name):
             continue
         started = time.time()
-        cost = apart(measure, load, paths[:count])
+        source = options.released if name.startswith("released") else None
+        cost = apart(measure, load, paths[:count], source=source)
         cold = cost.first_done_at - started
         peer = peer or (cost.seconds, cold)
         memory = "" if name == "llama.cpp" else f", peak {cost.gigabytes:.2f} GB"

@@ -75,6 +75,16 @@ def test_explanation_finds_what_is_there_and_flags_what_is_not(captioner, exampl
     assert spoon.supported and saucer.supported and not giraffe.supported
 
 
+def test_a_false_number_and_colour_are_doubted_and_true_ones_are_not(captioner, examples):
+    result = captioner.explain(examples / "coffee.jpg", "Three blue cups are on a wooden table.")
+    assert [each.text for each in result.doubts] == ["Three", "blue"]
+
+
+def test_careful_effort_gives_one_checked_caption(captioner, examples):
+    result = captioner.caption(examples / "astronaut.jpg", effort="careful")
+    assert result.met and result.claims and not result.candidates
+
+
 def test_focus_names_its_box(captioner, examples):
     photo = captioner.look(examples / "coffee.jpg")
     assert "spoon" not in captioner.caption(photo, words=6).caption
@@ -84,14 +94,14 @@ def test_focus_names_its_box(captioner, examples):
 def test_description_traces_each_thing_to_a_region(captioner, examples):
     with Image.open(examples / "coffee.jpg") as photo:
         result = captioner.describe(photo)
-    assert result.met and 25 <= result.words <= 45
+    assert result.met and result.claims and not result.doubts
     named = {result.regions[each.region].label for each in result.groundings}
     assert {"cup", "spoon"} <= named
 
 
 def test_picture_without_objects_gets_a_short_description(captioner):
     with pytest.warns(UnmetLimitWarning):
-        result = captioner.describe(Image.linear_gradient("L"))
+        result = captioner.describe(Image.linear_gradient("L"), words=(25, 45))
     assert not result.met and result.words < 20
 
 
