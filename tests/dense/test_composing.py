@@ -48,14 +48,14 @@ def describe(detections, answers, monkeypatch):
 @pytest.mark.parametrize(
     ("known", "style", "ending"),
     [
-        ({}, {}, ", with a chair on the right and a remote on the couch."),
+        ({}, {}, ", along with a remote; a chair is on the right."),
         (
             {"color is the chair": "red"},
             {},
-            ", with a red chair on the right and a remote on the couch.",
+            ", along with a remote; a red chair is on the right.",
         ),
-        ({"remote on": "no"}, {}, ", with a chair on the right and a remote also visible."),
-        ({}, {"avoid": "chairs"}, ", with a remote on the couch."),
+        ({"there a remote": "no"}, {}, ", with a chair on the right."),
+        ({}, {"avoid": "chairs"}, ", along with a remote."),
         ({}, {"max_chars": 50}, ", with a chair on the right."),
         ({}, {"max_chars": 25}, "."),
     ],
@@ -69,6 +69,11 @@ def test_it_adds_what_is_sure_and_stops(describe, answers, known, style, ending)
 def test_an_opening_with_a_list_is_followed_by_clauses(describe):
     result = describe("A room has a cat and a couch.")
     assert result.caption.endswith("couch; a chair is on the right, and a remote is on the couch.")
+
+
+def test_a_doubted_place_is_left_out(describe, answers):
+    answers["remote on"] = "no"
+    assert describe("A cat is near a couch.").caption.endswith("right; there is also a remote.")
 
 
 def test_a_region_takes_the_better_name(describe, detections, monkeypatch):

@@ -29,7 +29,7 @@ _CLAUSE_OPENERS = frozenset({"while", "as", "where", ";", "."})
 _JOINS = frozenset({",", "and", "or", "but", "that", "which", "who"})
 # These say no more than that the next thing is there, which is a claim of its own.
 _EMPTY_LINKS = frozenset(
-    "of with for to there some has have having 's containing also visible nearby".split()
+    "of with for to there some has have having 's containing also nearby".split()
 )
 _EMPTY_VERBS = frozenset(
     "include contain feature show serve display set seen located placed say read titled".split()
@@ -202,6 +202,8 @@ def _predicate(
         said = _said(words[start:stop])
         yield Statement(Form.COLOUR, _span(colours), said, nearest, nearest if dressed else None)
         yield from _predicate(words[stop:], subject, nearest, target)
+        return
+    if _said(words) == "along with":
         return
     telling = [word for word in words if word.lower not in _EMPTY_LINKS | DETERMINERS]
     if not telling or len(words) > _LONGEST_PREDICATE:

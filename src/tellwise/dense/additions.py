@@ -21,7 +21,7 @@ from tellwise.scene import Scene
 from tellwise.search.bans import Ban
 from tellwise.search.limits import avoided_words
 
-ANYWHERE = "also visible"
+ANYWHERE = ""
 
 _EVERYDAY_NAMES = {
     "dining table": "table",
@@ -33,7 +33,12 @@ _EVERYDAY_NAMES = {
 _WITHOUT_ARTICLE = frozenset({"broccoli", "scissors", "skis"})
 _SUPPORTS = ("dining table", "bed", "couch", "bench")
 _FURNITURE = frozenset({*_SUPPORTS, "chair", "person", "tv", "refrigerator", "oven", "sink"})
-_SPORTS = {"skateboard": "skateboard", "skis": "ski", "snowboard": "snowboard", "surfboard": "surf"}
+_IMPLIED_BY = {
+    "cup": "cup|glass|glasses|mug",
+    "person": "couple|crowd|family|hand|team",
+    "skis": "ski",
+    "surfboard": "surf",
+}
 _DISTANT = frozenset({"trees", "buildings", "mountains"})
 # Nobody says what colour a zebra or a carrot is.
 _OF_ANY_COLOUR = frozenset(
@@ -102,9 +107,9 @@ def _names(phrase: NounPhrase, region: Region) -> bool:
 
 
 def _goes_without_saying(region: Region, opening: str) -> bool:
-    """Nobody adds that a skateboarder's skateboard is also visible."""
-    stem = _SPORTS.get(region.label)
-    return bool(stem and re.search(rf"\b{stem}(?:er|ing)", opening, re.IGNORECASE))
+    """Nobody adds that a skateboarder has a skateboard, or a clock tower a clock."""
+    implied = _IMPLIED_BY.get(region.label, re.escape(region.label))
+    return bool(re.search(rf"\b(?:{implied})(?:s|ers?|ing)?\b", opening, re.IGNORECASE))
 
 
 def _addition(

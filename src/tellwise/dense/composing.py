@@ -15,20 +15,26 @@ _HAS_A_LIST = re.compile(r"\b(?:with|has|have)\b|,")
 
 
 def joined(opening: str, additions: Sequence[Addition]) -> str:
-    if not additions:
-        return opening
+    text = opening.removesuffix(".")
     by_place: dict[str, list[Addition]] = {}
-    for each in sorted(additions, key=lambda it: it.place == ANYWHERE):
+    for each in additions:
         by_place.setdefault(each.place, []).append(each)
-    start = opening.removesuffix(".")
-    if not _HAS_A_LIST.search(start):
+    unplaced = by_place.pop(ANYWHERE, [])
+    has_list = bool(_HAS_A_LIST.search(text))
+    # "A pizza is on a table, along with a fork", not "with a fork on the table".
+    ending = re.search(r"\bon (?:a|an|the) (?:\w+ )?(\w+)$", text)
+    if ending and (beside := by_place.pop(f"on the {ending[1]}", [])):
+        text, has_list = f"{text}, along with {_listed(beside)}", True
+    clauses = []
+    if by_place and not has_list:
         parts = [f"{_listed(own)} {place}" for place, own in by_place.items()]
-        return f"{start}, with {_listed(parts, ', and ')}."
-    parts = [
-        f"{_listed(own)} {'is' if _is_one(own) else 'are'} {place}"
-        for place, own in by_place.items()
-    ]
-    return f"{start}; {_listed(parts, ', and ')}."
+        text = f"{text}, with {_listed(parts, ', and ')}"
+    else:
+        for place, own in by_place.items():
+            clauses.append(f"{_listed(own)} {'is' if _is_one(own) else 'are'} {place}")
+    if unplaced:
+        clauses.append(f"there {'is' if _is_one(unplaced[:1]) else 'are'} also {_listed(unplaced)}")
+    return f"{text}; {_listed(clauses, ', and ')}." if clauses else f"{text}."
 
 
 def composed(draft: Draft, opening: Proposal, additions: Sequence[Addition]) -> Proposal:
