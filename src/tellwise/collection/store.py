@@ -169,7 +169,8 @@ class Collection:
 def _candidate(record: dict[str, Any]) -> Candidate:
     """One that was stored before claims were checked has none."""
     claims = (Claim(**it | {"span": tuple(it["span"])}) for it in record.get("claims", ()))
-    return Candidate(**record | {"unmet": tuple(record["unmet"]), "claims": tuple(claims)})
+    record |= {"unmet": tuple(record["unmet"]), "claims": tuple(claims)}
+    return Candidate(**record)
 
 
 def _condition(view: View, search: str) -> tuple[str, list[str]]:
