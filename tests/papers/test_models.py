@@ -83,7 +83,7 @@ def test_what_a_model_cannot_do_names_those_that_can(name, command, able, traine
     assert able in done.err
 
 
-def test_describe_gives_densecaptionnet_s_own_regions(trained, dataset, detections, cli):
+def test_describe_gives_densecaptionnet_s_own_regions(trained, dataset, detections, answers, cli):
     (record,) = cli(
         "describe", dataset.paths[1], "--model", trained("densecaptionnet"), "--json"
     ).records

@@ -29,7 +29,7 @@ def weights(folder, base):
 def test_adapter_learns_each_photo_s_caption(train, photos, tmp_path):
     (tmp_path / "fast.toml").write_text("from_scratch = true\nlearning_rate = 0.02\n")
     assert train("run", "--recipe", tmp_path / "fast.toml", "--steps", 150).status == 0
-    captions = tellwise.Captioner(tmp_path / "run").caption(photos.paths)
+    captions = tellwise.Captioner(tmp_path / "run").caption(photos.paths, effort="quick")
     assert [each.caption for each in captions] == list(photos.captions.values())
 
 

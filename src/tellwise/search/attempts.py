@@ -67,7 +67,11 @@ def plan(request: Request, frame: Frame) -> list[Attempt]:
         Attempt(replace(strict, least_stop_chance=0.02), 10, aim(6.0)),
         *([Attempt(strict, 6, aim(5.0), pull=_PULL)] if request.level else []),
         Attempt(
-            replace(free, least_stop_chance=0.05), 6, (min(low, fitting), fitting), relaxed=True
+            replace(free, least_stop_chance=0.05),
+            6,
+            (min(low, fitting), fitting),
+            _GUIDANCE,
+            relaxed=True,
         ),
         Attempt(replace(free, banned=Ban(), must_end=True), 4, None, relaxed=True),
     ]
