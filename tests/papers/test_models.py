@@ -13,6 +13,7 @@ from tellwise.papers.catalogue import ABILITIES, FILE, open_model
 from tellwise.request import Request
 from tellwise.training import loop
 from tellwise.training.recipe import read_paper_recipe
+from tellwise.vision.detection import Detection
 
 pytestmark = pytest.mark.filterwarnings("ignore::tellwise.UnmetLimitWarning")
 each_model = pytest.mark.parametrize("name", ABILITIES)
@@ -84,6 +85,8 @@ def test_what_a_model_cannot_do_names_those_that_can(name, command, able, traine
 
 
 def test_describe_gives_densecaptionnet_s_own_regions(trained, dataset, detections, answers, cli):
+    # A thing that is doubted gets no region, so the detector must see the caption's people.
+    detections.append(Detection("person", 0.99, Box(0.0, 0.0, 0.3, 0.3)))
     (record,) = cli(
         "describe", dataset.paths[1], "--model", trained("densecaptionnet"), "--json"
     ).records
