@@ -56,10 +56,7 @@ class Verdict:
 
 def prepare(texts: Iterable[tuple[Scene, str]]) -> None:
     """Ask all that `verdicts` will need of these at once, which is faster than one by one."""
-    ask(
-        (scene, [question for each in _askable(text, 0) for question in questions_for(each)])
-        for scene, text in texts
-    )
+    _ask_about((scene, _askable(text, 0)) for scene, text in texts)
 
 
 def verdicts(
@@ -67,7 +64,7 @@ def verdicts(
 ) -> list[Verdict]:
     """One for each statement. Those before `start` are the user's own words, and are left out."""
     said = _askable(text, start)
-    ask([(scene, [question for each in said for question in questions_for(each)])])
+    _ask_about([(scene, said)])
     found = []
     for each in said:
         seen = detector_clue(scene, each) if detector else None
@@ -83,8 +80,12 @@ def verdicts(
 def thing_verdicts(scene: Scene, things: Sequence[NounPhrase]) -> list[Verdict]:
     """Whether each is there at all, by the base model and the detector."""
     said = [Statement(Form.THING, it.span, it.name, it) for it in things]
-    ask([(scene, [question for each in said for question in questions_for(each)])])
+    _ask_about([(scene, said)])
     return [Verdict(it, _weighed(scene, it, (), detector_clue(scene, it))) for it in said]
+
+
+def _ask_about(said: Iterable[tuple[Scene, Sequence[Statement]]]) -> None:
+    ask((scene, [it for each in own for it in questions_for(each)]) for scene, own in said)
 
 
 def _weighed(

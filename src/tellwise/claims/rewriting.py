@@ -69,6 +69,11 @@ class Draft:
     options: dict[str, Option] = field(default_factory=dict)
 
     @property
+    def first(self) -> Option:
+        """The search's own choice."""
+        return next(iter(self.options.values()))
+
+    @property
     def best(self) -> Option:
         return min(self.options.values(), key=lambda it: it.rank)
 
@@ -88,10 +93,10 @@ class Draft:
         return self.options.setdefault(proposal.sentence, option)
 
     def _novelty(self, found: Sequence[Verdict]) -> float:
-        if not (first := next(iter(self.options.values()), None)):
+        if not self.options:
             return 0.0
-        said = {_gist(it.statement) for it in first.verdicts}
-        disputed = {_gist(it)[1] for it in first.doubted if it.form is Form.COLOUR}
+        said = {_gist(it.statement) for it in self.first.verdicts}
+        disputed = {_gist(it)[1] for it in self.first.doubted if it.form is Form.COLOUR}
         return sum(
             _COST_OF_A_NEW_COLOUR
             if it.statement.form is Form.COLOUR and _gist(it.statement)[1] in disputed
@@ -106,7 +111,9 @@ class Draft:
 
     def runners_up(self, proposals: Iterable[Proposal]) -> list[tuple[Proposal, float]]:
         """The likeliest that are as near to the limits, and repeat nothing that is doubted."""
-        first = next(iter(self.options.values())).proposal
+        if self.is_users:
+            return []
+        first = self.first.proposal
         known = {_gist(it) for option in self.options.values() for it in option.doubted}
         fresh = [
             (it, max(first.score - it.score, 0) / _WORTH_OF_A_FAULT)
@@ -114,7 +121,7 @@ class Draft:
             if it.checked.shortfall <= first.checked.shortfall
             and known.isdisjoint(map(_gist, statements(it.sentence)))
         ]
-        return [] if self.is_users else fresh[:_RUNNERS_UP]
+        return fresh[:_RUNNERS_UP]
 
     def edited(self, option: Option) -> Iterator[tuple[Proposal, float]]:
         """Its edits, but for those that further edits could not bring within the limits."""
@@ -219,8 +226,7 @@ def _mend(found: dict[Draft, Sequence[Proposal]]) -> None:
 
 def _avoiding_doubts(draft: Draft) -> Job:
     """An avoided noun passes its probability to a general one: "woman" to "person"."""
-    first = next(iter(draft.options.values()))
-    doubted = [*first.doubted, *draft.best.doubted]
+    doubted = [*draft.first.doubted, *draft.best.doubted]
     # "Holding a kite" is doubted where there is no kite, through no fault of the verb.
     absent = {it.about for it in doubted if it.form is Form.THING}
     own = [it for it in doubted if it.form is Form.THING or not absent & {it.about, it.target}]
@@ -228,7 +234,7 @@ def _avoiding_doubts(draft: Draft) -> Job:
     words -= {word.lower for word in tag(draft.job.frame.stand_in)}
     request = draft.job.request
     request = replace(request, avoid=(*request.avoid, *sorted(words)))
-    for each in first.doubted:
+    for each in draft.first.doubted:
         opens = each.form is Form.COUNT and not each.span[0] and not draft.job.frame.stand_in
         if opens and each.about and is_alone(draft.scene, each):
             request = replace(request, subject=each.about.singular)
