@@ -107,7 +107,7 @@ def rerun(photos: int) -> None:
         cost = measure(batch, PYTHONPROFILEIMPORTTIME="1")
         peer = measure(["find", str(folder), "-size", "+1G"])
     imported = {line.rpartition("|")[2].strip() for line in cost.output.splitlines()}
-    libraries = sorted(imported & {"tellwise.engine", "openvino", "torch", "tokenizers"})
+    libraries = sorted(imported & {"tellwise.models.engine", "openvino", "torch", "tokenizers"})
     print(next(line for line in cost.output.splitlines() if " skipped" in line))
     print(f"model libraries imported: {', '.join(libraries) or 'none'}")
     print(f"{cost.seconds:.1f} s (target: under 30), {cost.cpu_seconds:.1f} s of it on a CPU")

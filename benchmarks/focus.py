@@ -11,9 +11,9 @@ from pathlib import Path
 
 from benchmarks.grounding_cases import read_cases
 from tellwise.dense.focus import focused_job
-from tellwise.engine.model import Job
 from tellwise.language.lexicon import Lexicon
 from tellwise.metrics import mean_measure, named_objects
+from tellwise.models.engine.model import Job
 from tellwise.request import Request
 from tellwise.vision.detection import filling
 

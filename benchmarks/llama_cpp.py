@@ -16,8 +16,8 @@ import gguf
 from PIL import Image
 from safetensors import safe_open
 
-from tellwise.engine.base import SMOLVLM, BaseModel, default_base
-from tellwise.engine.prompt import QUESTION
+from tellwise.models.engine.base import SMOLVLM, BaseModel, default_base
+from tellwise.models.engine.prompt import QUESTION
 from tellwise.storage import cache_folder, replacing
 
 _TEMPLATE = (

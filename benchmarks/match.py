@@ -16,11 +16,11 @@ from pathlib import Path
 import numpy as np
 
 from tellwise.arrays import Floats
-from tellwise.engine.model import UNADAPTED
 from tellwise.evaluation.run import caption_photos
 from tellwise.images import load_image
 from tellwise.language.lexicon import Lexicon
 from tellwise.metrics import mean_measure, paired_difference
+from tellwise.models.engine.model import UNADAPTED
 from tellwise.request import Request
 from tellwise.scene import Models
 from tellwise.vision.match import default_matcher

@@ -21,8 +21,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-from tellwise.engine.base import SMOLVLM
-from tellwise.engine.prompt import QUESTION
+from tellwise.models.engine.base import SMOLVLM
+from tellwise.models.engine.prompt import QUESTION
 
 System = Callable[[Sequence[Path]], object]
 

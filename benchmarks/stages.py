@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 
 from tellwise import Captioner, scene
-from tellwise.engine.base import EncoderShape
 from tellwise.graphs import nodes
 from tellwise.graphs.prepare import compile_for_cpu
 from tellwise.graphs.threads import share_the_cpu
+from tellwise.models.engine.base import EncoderShape
 
 _PRODUCTS = ((1024, 768, 3072), (2048, 2048, 2048), (1024, 4096, 1024))
 

@@ -9,9 +9,9 @@ import sys
 
 from safetensors.numpy import save_file
 
-from tellwise.engine.base import default_base
-from tellwise.engine.openvino_backend.encoder import ENCODER_RANGES, measure_ranges
 from tellwise.images import load_image
+from tellwise.models.engine.base import default_base
+from tellwise.models.engine.openvino_backend.encoder import ENCODER_RANGES, measure_ranges
 
 
 def main(paths: list[str]) -> None:

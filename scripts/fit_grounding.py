@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.grounding_cases import Cases, read_cases
-from tellwise.engine.regions import coverage
 from tellwise.explain import fitted
 from tellwise.explain.heat import attention_by_head
+from tellwise.models.engine.regions import coverage
 
 _HEADS = 12
 

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from scripts.assemble_training_set import LADDERS, PHOTOS
 from tellwise.datasets import read_captions
-from tellwise.engine.adapter import Role
-from tellwise.engine.model import Job
 from tellwise.evaluation.run import scenes
 from tellwise.language.lexicon import Lexicon
+from tellwise.models.engine.adapter import Role
+from tellwise.models.engine.model import Job
 from tellwise.request import LEVELS, Request
 from tellwise.scene import Models
 from tellwise.search.attempts import Attempt, plan

@@ -13,8 +13,8 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from tellwise.boxes import Box
 from tellwise.cli import main
 from tellwise.collection import decoding
-from tellwise.engine.adapter import Adapter, Layout, Role
-from tellwise.engine.base import BaseModel
+from tellwise.models.engine.adapter import Adapter, Layout, Role
+from tellwise.models.engine.base import BaseModel
 from tellwise.vision.detection import Detection
 from tests.faulty_decoder import FAULTY
 
@@ -117,9 +117,9 @@ def tiny_model(tiny_base, tiny_adapter, _shared_cache, tmp_path, monkeypatch):
     for role in Role:
         tiny_adapter.save(shipped, tiny_base, role)
     monkeypatch.setenv("TELLWISE_CACHE", str(_shared_cache))
-    monkeypatch.setattr("tellwise.engine.base.default_base", lambda: tiny_base)
-    monkeypatch.setattr("tellwise.engine.model.default_base", lambda: tiny_base)
-    for module in ("tellwise.engine.model", "tellwise.training.adapter"):
+    monkeypatch.setattr("tellwise.models.engine.base.default_base", lambda: tiny_base)
+    monkeypatch.setattr("tellwise.models.engine.model.default_base", lambda: tiny_base)
+    for module in ("tellwise.models.engine.model", "tellwise.training.adapter"):
         monkeypatch.setattr(f"{module}.SHIPPED", shipped)
         monkeypatch.setattr(f"{module}.DEFAULT_LAYOUT", tiny_adapter.layout)
     return tiny_base
@@ -212,6 +212,7 @@ def answers(tiny_model, monkeypatch):
     known = Known()
     known.asked = []
     monkeypatch.setattr(
-        "tellwise.engine.reader.Reader.answers", lambda _, __, asked: [answer(*it) for it in asked]
+        "tellwise.models.engine.reader.Reader.answers",
+        lambda _, __, asked: [answer(*it) for it in asked],
     )
     return known

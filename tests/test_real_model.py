@@ -10,9 +10,9 @@ from PIL import Image, ImageDraw, ImageFont
 from tellwise import Captioner, UnmetLimitWarning
 from tellwise.arrays import log_softmax
 from tellwise.boxes import Box, holds, iou
-from tellwise.engine.context import pack, sentence_passage
-from tellwise.engine.controls import Controls
 from tellwise.language.score import names_colour_or_material
+from tellwise.models.engine.context import pack, sentence_passage
+from tellwise.models.engine.controls import Controls
 from tellwise.scene import Models, Scene
 
 pytestmark = pytest.mark.real_model

@@ -15,7 +15,6 @@ from tellwise.boxes import Box, Size, in_shares, parse_boxes, written
 from tellwise.choosing import Chooser, Wish
 from tellwise.claims.checking import verdicts
 from tellwise.dense.describe import describe
-from tellwise.engine.model import PHOTOS_AT_ONCE, UNADAPTED
 from tellwise.errors import (
     BoxError,
     DoubtfulClaimWarning,
@@ -26,7 +25,8 @@ from tellwise.errors import (
 from tellwise.explain.grounding import checked_caption, checked_method, grounding_of, locate
 from tellwise.images import ImageSource, is_covered
 from tellwise.language.scoring import LexiconSource, open_lexicon
-from tellwise.papers.catalogue import Ability
+from tellwise.models.engine.model import PHOTOS_AT_ONCE, UNADAPTED
+from tellwise.models.papers.catalogue import Ability
 from tellwise.request import (
     BANDS,
     DENSE_WORDS,

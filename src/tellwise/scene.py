@@ -11,25 +11,25 @@ from PIL import Image
 
 from tellwise.arrays import Floats
 from tellwise.boxes import Box, Size
-from tellwise.engine.backend import choose_device
-from tellwise.engine.base import Features
-from tellwise.engine.context import Context
-from tellwise.engine.model import UNADAPTED, Engine, Job
 from tellwise.errors import ModelError
 from tellwise.images import ImageSource, is_blank, read_picture
-from tellwise.papers import catalogue
-from tellwise.papers.catalogue import Ability
+from tellwise.models.engine.backend import choose_device
+from tellwise.models.engine.base import Features
+from tellwise.models.engine.context import Context
+from tellwise.models.engine.model import UNADAPTED, Engine, Job
+from tellwise.models.papers import catalogue
+from tellwise.models.papers.catalogue import Ability
+from tellwise.models.writer import Writer
 from tellwise.request import Request
 from tellwise.vision.detection import Detection
 from tellwise.vision.detector import Detector, default_detector
 from tellwise.vision.match import Matcher, default_matcher
 from tellwise.vision.upright import turn_needed
-from tellwise.writer import Writer
 
 if TYPE_CHECKING:
-    from tellwise.engine.torch_backend.grad_cam import GradCam
-    from tellwise.papers.model import PaperModel
-    from tellwise.papers.network import Inputs
+    from tellwise.models.engine.torch_backend.grad_cam import GradCam
+    from tellwise.models.papers.model import PaperModel
+    from tellwise.models.papers.network import Inputs
 
 _SEEN_SIDE = 512  # no model sees more, so a large photo need not be decoded whole
 _CROPS_KEPT = 3
@@ -84,7 +84,7 @@ class Models:
     def grad_cam(self) -> "GradCam":
         if not importlib.util.find_spec("torch"):
             raise ModelError('Grad-CAM needs PyTorch: pip install ".[gpu]"')
-        from tellwise.engine.torch_backend.grad_cam import GradCam
+        from tellwise.models.engine.torch_backend.grad_cam import GradCam
 
         return GradCam(self.engine.base, self._device)
 

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from tellwise import Captioner, DoubtfulClaimWarning, RequestError
-from tellwise.engine.model import Engine
+from tellwise.models.engine.model import Engine
 from tellwise.search.beams import Proposal
 from tellwise.search.limits import check
 

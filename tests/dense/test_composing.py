@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from tellwise import Box, Captioner
-from tellwise.engine.adapter import Role
-from tellwise.engine.model import Engine
+from tellwise.models.engine.adapter import Role
+from tellwise.models.engine.model import Engine
 from tellwise.search.beams import Proposal
 from tellwise.search.limits import check
 from tellwise.vision.detection import Detection

@@ -32,8 +32,8 @@ def test_likelihood_is_per_token_and_match_is_the_logit(pool_of):
     first, second = pool_of(WRONG, RIGHT).entries
     pool = Pool(
         (
-            replace(first, log_chance=-4, tokens=4, match=3),
-            replace(second, log_chance=-5, tokens=10),
+            replace(first, logprob=-4, tokens=4, match=3),
+            replace(second, logprob=-5, tokens=10),
         )
     )
     best = [rank(pool, RANKERS[name], 1).candidates[0] for name in ("likelihood", "match")]

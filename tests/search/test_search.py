@@ -14,7 +14,7 @@ from tellwise.request import Request
 from tellwise.search.attempts import plan, variations
 from tellwise.search.beams import Beam, BeamSearch, _likeliest
 from tellwise.search.frame import Frame
-from tellwise.search.limits import check, heirs
+from tellwise.search.limits import check, substitutes
 
 
 class KnownSentences:
@@ -31,7 +31,7 @@ class KnownSentences:
     def piece(self, token):
         return self.pieces[token]
 
-    def log_chances(self, beam):
+    def logprobs(self, beam):
         chances = np.full(len(self.pieces), 1e-9)
         for tokens, weight in self.weights.items():
             if tokens[: len(beam.tokens)] == beam.tokens:
@@ -45,10 +45,12 @@ def best(weights, **style):
     frame = Frame.of(request)
     attempt = plan(request, frame)[0]
     checker = partial(check, request=request, frame=frame, lexicon=Lexicon())
-    tokens = {model.tokens(f" {a}")[0]: model.tokens(f" {b}")[0] for a, b in heirs(request).items()}
+    tokens = {
+        model.tokens(f" {a}")[0]: model.tokens(f" {b}")[0] for a, b in substitutes(request).items()
+    }
     search = BeamSearch(model, attempt.rules, attempt.width, checker, tokens)
     while search.beams:
-        search.advance(np.stack([model.log_chances(beam) for beam in search.beams]))
+        search.advance(np.stack([model.logprobs(beam) for beam in search.beams]))
     found = min(search.finished, key=lambda each: (each.checked.shortfall, -each.score))
     assert found.checked.caption.met
     return found.checked.caption.caption
@@ -183,7 +185,7 @@ def test_a_pull_toward_the_level_keeps_a_beam_that_would_be_pruned():
     for penalty in (None, lambda text: 40 * distance_from_level(text, 4, Lexicon())):
         search = BeamSearch(model, plan(request, Frame())[0].rules, 1, checker, penalty=penalty)
         while search.beams:
-            search.advance(np.stack([model.log_chances(beam) for beam in search.beams]))
+            search.advance(np.stack([model.logprobs(beam) for beam in search.beams]))
         met.append(any(each.checked.caption.met for each in search.finished))
     assert met == [False, True]
 

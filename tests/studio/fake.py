@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 from tellwise.boxes import Box
 from tellwise.cli import main
-from tellwise.engine.interruption import checkpoint
 from tellwise.images import load_image
+from tellwise.models.engine.interruption import checkpoint
 from tellwise.ranking.rankers import best_of, open_ranker
 from tellwise.request import BANDS, LEVELS, Request
 from tellwise.results import (

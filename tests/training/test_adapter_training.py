@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import tellwise
 from tellwise.datasets import Reference
-from tellwise.engine.adapter import Adapter
+from tellwise.models.engine.adapter import Adapter
 from tellwise.training import loop
 from tellwise.training.examples import make_example
 from tellwise.training.recipe import read_recipe

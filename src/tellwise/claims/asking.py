@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from tellwise.claims.questions import Question
-from tellwise.engine.side_by_side import side_by_side
+from tellwise.models.engine.side_by_side import side_by_side
 from tellwise.scene import Scene
 
 # Attention's cost grows with the square of a pass's length, and so does its memory.

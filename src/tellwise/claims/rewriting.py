@@ -11,10 +11,10 @@ from typing import Any
 from tellwise.claims.checking import Verdict, prepare, verdicts
 from tellwise.claims.edits import edits, is_alone
 from tellwise.claims.parsing import Form, Statement, statements
-from tellwise.engine.adapter import Role
-from tellwise.engine.model import Job
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.tagging import Part, tag
+from tellwise.models.engine.adapter import Role
+from tellwise.models.engine.model import Job
 from tellwise.request import Effort
 from tellwise.results import Caption
 from tellwise.scene import Scene

@@ -12,8 +12,8 @@ from tellwise.cli import options, summaries
 from tellwise.collection.job import Job
 from tellwise.collection.outputs import format_names
 from tellwise.collection.report import Report
-from tellwise.engine.backend import choose_device
 from tellwise.errors import ModelError, RequestError
+from tellwise.models.engine.backend import choose_device
 
 # These belong to a collection, which a cluster's job does not have.
 _ONE_MACHINE_ONLY = "redo overwrite db json xmp_place xmp_description xmp_keywords".split()

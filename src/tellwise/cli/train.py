@@ -69,8 +69,8 @@ def adapter(
     val_regions: ValRegions = None,
     val_region_images: ValRegionImages = None,
 ) -> None:
-    from tellwise.engine.adapter import Role
-    from tellwise.engine.base import default_base
+    from tellwise.models.engine.adapter import Role
+    from tellwise.models.engine.base import default_base
     from tellwise.training import courses
     from tellwise.training.recipe import read_recipe
 
@@ -122,8 +122,8 @@ def captioning_model(
     _check(steps, minutes)
     photos, checked = _photos(captions, images, split, val_captions, val_images, limit)
 
-    from tellwise.papers.attend.recipe import RECIPES as ATTEND
-    from tellwise.papers.maskpredict.recipe import RECIPES as MASKPREDICT
+    from tellwise.models.papers.attend.recipe import RECIPES as ATTEND
+    from tellwise.models.papers.maskpredict.recipe import RECIPES as MASKPREDICT
     from tellwise.training.attend import train_attend
     from tellwise.training.maskpredict import train_maskpredict
     from tellwise.training.papers import Options
@@ -170,7 +170,7 @@ def densecaptionnet(
     attributed = read_attributes(attributes, folder)[:limit] if attributes and folder else []
     described = read_captions(iapr, None, need_files=False)[:limit] if iapr else []
 
-    from tellwise.papers.densecaptionnet.recipe import RECIPES
+    from tellwise.models.papers.densecaptionnet.recipe import RECIPES
     from tellwise.training.densecaptionnet import Data, train_densecaptionnet
     from tellwise.training.papers import Options
     from tellwise.training.recipe import read_paper_recipe

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tellwise.engine import prompt
-from tellwise.engine.context import Context, Passage
-from tellwise.engine.reader import Reader
+from tellwise.models.engine import prompt
+from tellwise.models.engine.context import Context, Passage
+from tellwise.models.engine.reader import Reader
 
 _COUNTS = {2: "two", 3: "three", 4: "four"}
 MANY = 5

@@ -7,10 +7,10 @@ import numpy as np
 
 from tellwise.boxes import Box
 from tellwise.dense.phrases import Asked, phrases_for
-from tellwise.engine.model import Engine, Job
-from tellwise.engine.regions import relative_coverage
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.noun_phrases import noun_phrases
+from tellwise.models.engine.model import Engine, Job
+from tellwise.models.engine.regions import relative_coverage
 from tellwise.request import Request
 from tellwise.scene import Scene
 from tellwise.search.mentions import Mentions, Wanted

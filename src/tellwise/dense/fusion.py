@@ -9,11 +9,11 @@ from functools import partial
 from tellwise.claims.rewriting import truest
 from tellwise.dense.facts import fusion_prompt
 from tellwise.dense.regions import fact_of
-from tellwise.engine.adapter import Role
-from tellwise.engine.model import Job
 from tellwise.language.lexicon import Lexicon
 from tellwise.metrics import named_objects
 from tellwise.metrics.object_names import OTHER_NAMES
+from tellwise.models.engine.adapter import Role
+from tellwise.models.engine.model import Job
 from tellwise.request import DENSE_WORDS, USUAL_DENSE_WORDS, Request
 from tellwise.results import Region
 from tellwise.scene import Scene

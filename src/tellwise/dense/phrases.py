@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tellwise.boxes import Box
-from tellwise.engine.adapter import Role
-from tellwise.engine.model import Job
-from tellwise.engine.regions import region_prompt
 from tellwise.language.lexicon import Lexicon
+from tellwise.models.engine.adapter import Role
+from tellwise.models.engine.model import Job
+from tellwise.models.engine.regions import region_prompt
 from tellwise.request import Request
 from tellwise.scene import Scene
 from tellwise.search.attempts import Attempt, plan

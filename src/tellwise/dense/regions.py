@@ -14,13 +14,13 @@ from tellwise.claims.rewriting import without_doubts
 from tellwise.dense.attributes import attributes_of
 from tellwise.dense.facts import Fact
 from tellwise.dense.phrases import Asked, lowered, written
-from tellwise.engine.adapter import Role
-from tellwise.engine.model import Job
 from tellwise.explain.extent import extent
 from tellwise.explain.heat import attention_heat
 from tellwise.language.grammar import capitalised, indefinite_article, plural
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.noun_phrases import noun_phrases
+from tellwise.models.engine.adapter import Role
+from tellwise.models.engine.model import Job
 from tellwise.request import Request
 from tellwise.results import Region
 from tellwise.scene import Scene

@@ -8,9 +8,9 @@ from tellwise.dense.additions import additions
 from tellwise.dense.composing import composed
 from tellwise.dense.fusion import fuse
 from tellwise.dense.regions import BEYOND_DOUBT, objects_in
-from tellwise.engine.adapter import Role
-from tellwise.engine.model import Job
 from tellwise.language.lexicon import Lexicon
+from tellwise.models.engine.adapter import Role
+from tellwise.models.engine.model import Job
 from tellwise.request import MOST_WORDS, Request
 from tellwise.results import Caption, Region
 from tellwise.scene import Scene

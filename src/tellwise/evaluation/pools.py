@@ -56,8 +56,8 @@ def _entry(record: Any) -> Entry:
         bool(text["met"]),
         tuple(text["unmet"]),
     )
-    log_chance, tokens = float(record["log_chance"]), int(record["tokens"])
-    return Entry(caption, log_chance, tokens, None if match is None else float(match))
+    logprob, tokens = float(record["logprob"]), int(record["tokens"])
+    return Entry(caption, logprob, tokens, None if match is None else float(match))
 
 
 def _detection(record: Any) -> Detection:

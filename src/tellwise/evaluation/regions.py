@@ -13,8 +13,8 @@ from tellwise.evaluation.run import scenes
 from tellwise.language.lexicon import Lexicon
 from tellwise.metrics import overlap_scores
 from tellwise.metrics.dense import Prediction, dense_map
-from tellwise.papers.catalogue import Ability
-from tellwise.papers.densecaptionnet.text import attribute_regions
+from tellwise.models.papers.catalogue import Ability
+from tellwise.models.papers.densecaptionnet.text import attribute_regions
 from tellwise.request import Request
 from tellwise.scene import Models, Scene
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from tellwise.choosing import Chooser, Wish
 from tellwise.datasets import Photo, read_results
 from tellwise.dense.describe import write
-from tellwise.engine.feature_cache import FeatureCache
-from tellwise.engine.model import PHOTOS_AT_ONCE
 from tellwise.errors import DataError
 from tellwise.evaluation.pools import read_pools, write_pool
 from tellwise.language.lexicon import Lexicon
-from tellwise.papers.catalogue import Ability
+from tellwise.models.engine.feature_cache import FeatureCache
+from tellwise.models.engine.model import PHOTOS_AT_ONCE
+from tellwise.models.papers.catalogue import Ability
 from tellwise.progress import tracked
 from tellwise.ranking.gather import gather
 from tellwise.ranking.pool import Pool

@@ -7,11 +7,11 @@ from tellwise.arrays import Floats
 from tellwise.boxes import Box, Point, around, holds, in_pixels, point_in_pixels
 from tellwise.claims.checking import SUPPORTED, thing_verdicts
 from tellwise.claims.clues import class_of
-from tellwise.engine.regions import coverage, relative_coverage
 from tellwise.errors import RequestError
 from tellwise.explain.extent import extent
 from tellwise.explain.heat import attention_heat, grad_cam_heat, peak
 from tellwise.language.noun_phrases import NounPhrase, noun_phrases
+from tellwise.models.engine.regions import coverage, relative_coverage
 from tellwise.results import Claim, Grounding
 from tellwise.scene import Scene
 from tellwise.vision.detection import Detection, distinct

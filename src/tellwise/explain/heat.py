@@ -7,12 +7,12 @@ from PIL import Image
 
 from tellwise.arrays import Floats
 from tellwise.boxes import Box, Point, between
-from tellwise.engine.base import BaseModel
-from tellwise.engine.context import Passage
-from tellwise.engine.prompt import OPENER
 from tellwise.explain.fitted import fitted
 from tellwise.language.noun_phrases import NounPhrase
-from tellwise.papers.catalogue import Ability
+from tellwise.models.engine.base import BaseModel
+from tellwise.models.engine.context import Passage
+from tellwise.models.engine.prompt import OPENER
+from tellwise.models.papers.catalogue import Ability
 from tellwise.scene import Scene
 
 _FINE_SIDE = 64

@@ -13,7 +13,7 @@ _QUOTED = re.compile(r'"[^"]*"')
 _PREAMBLE = re.compile(r"(?:in )?(?:this|the) (image|picture|photo|photograph)\b", re.IGNORECASE)
 _ABBREVIATION = r"\b(?:[A-Z]|(?<=\d )[ap]|[ap]\.m|St|Mt|Ft|Dr|Mrs?|Ms|Jr|Sr|Ave|Rd|Blvd|No|vs)"
 _SOUNDS_LIKE_CONSONANT = re.compile(r"uni|use|usu|ut[ei]|uk|uri|eu|ewe|one\b|once")
-_SOUNDS_LIKE_VOWEL = re.compile(r"[aeiou]|x-|hour|honest|hono|heir")
+_SOUNDS_LIKE_VOWEL = re.compile(r"[aeiou]|x-|hour|honest|hono|substitute")
 _IDIOMATIC_END = re.compile(
     r"\b(one (\w+ )?another|(near|close) by|alongside|in between|remote|other|"
     r"the (left|right|open|wild|dark|outside))\W*$"

@@ -28,7 +28,7 @@ def evidence_of(pool: Pool) -> list[dict[str, float]]:
     for entry, words, agreed in zip(pool.entries, sentences, consensus(sentences), strict=True):
         figures = {
             "likelihood": likelihood(entry),
-            "log_probability": entry.log_chance,
+            "log_probability": entry.logprob,
             "consensus": agreed,
             "idiom": idiom(words),
             "length_gap": abs(entry.caption.words - _USUAL_WORDS),
@@ -43,4 +43,4 @@ def evidence_of(pool: Pool) -> list[dict[str, float]]:
 
 def likelihood(entry: Entry) -> float:
     """The mean log-probability of a token."""
-    return entry.log_chance / max(entry.tokens, 1)
+    return entry.logprob / max(entry.tokens, 1)

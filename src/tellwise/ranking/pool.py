@@ -9,7 +9,7 @@ from tellwise.vision.detection import Detection
 @dataclass(frozen=True)
 class Entry:
     caption: Caption
-    log_chance: float
+    logprob: float
     """Of the whole sentence, under the captioning model."""
     tokens: int
     match: float | None = None

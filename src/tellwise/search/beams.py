@@ -29,7 +29,7 @@ class Vocabulary(Protocol):
 class Beam:
     text: str = ""
     tokens: tuple[int, ...] = ()
-    log_chance: float = 0.0
+    logprob: float = 0.0
     parent: int = 0
     """Its place among the previous step's beams."""
     bonus: float = 0.0
@@ -37,7 +37,7 @@ class Beam:
 
     @property
     def merit(self) -> float:
-        return self.log_chance + self.bonus
+        return self.logprob + self.bonus
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class BeamSearch:
     rules: Rules
     width: int
     check: Callable[[str], Checked]
-    heirs: Mapping[int, int] = field(default_factory=dict)
+    substitutes: Mapping[int, int] = field(default_factory=dict)
     """Banned tokens, each with the token that inherits its probability."""
     mentions: Mentions | None = None
     enough: int = 1
@@ -72,17 +72,17 @@ class BeamSearch:
         self._full_stop = self.vocabulary.tokens(".")[0]
         self._openings: dict[Wanted, list[int]] = {}
 
-    def advance(self, log_chances: NDArray[np.float32]) -> None:
+    def advance(self, logprobs: NDArray[np.float32]) -> None:
         """Take the next token's log-probabilities, [beams, vocabulary]."""
         written = len(self.beams[0].tokens)
         if written < len(self._forced):
             self.beams = [self._force(written + 1)]
             return
-        for banned, heir in self.heirs.items():
-            log_chances[:, heir] = np.logaddexp(log_chances[:, heir], log_chances[:, banned])
+        for banned, substitute in self.substitutes.items():
+            logprobs[:, substitute] = np.logaddexp(logprobs[:, substitute], logprobs[:, banned])
         options = [
             option
-            for parent, row in enumerate(log_chances)
+            for parent, row in enumerate(logprobs)
             for option in self._extensions(parent, row)
         ]
         options.sort(key=lambda option: -option[0].merit)
@@ -114,18 +114,18 @@ class BeamSearch:
         must_begin = self.rules.must_end and not beam.text
         tried = len(row) if must_begin else min(_TOKENS_TRIED, len(row))
         likeliest = {self._full_stop, *_likeliest(row, tried)}
-        heirs = set(self.heirs.values())
+        substitutes = set(self.substitutes.values())
         extensions: list[tuple[Beam, bool]] = []
         nudges = self._nudges(beam.text, row)
         for token in sorted(likeliest | nudges.keys(), key=lambda it: -row[it] - nudges.get(it, 0)):
-            piece, log_chance = self.vocabulary.piece(token), float(row[token])
-            is_inner = piece == "." and self.rules.allows_inner_dot(beam.text, log_chance)
+            piece, logprob = self.vocabulary.piece(token), float(row[token])
+            is_inner = piece == "." and self.rules.allows_inner_dot(beam.text, logprob)
             ends = piece in FULL_STOPS and not is_inner
             piece = FULL_STOPS.get(piece, piece)
-            before = _with_article(beam.text, piece) if token in heirs else beam.text
+            before = _with_article(beam.text, piece) if token in substitutes else beam.text
             allows = self.rules.allows_stop if ends else self.rules.allows
-            if is_inner or allows(before, piece, log_chance):
-                extensions.append((self._longer(parent, before + piece, token, log_chance), ends))
+            if is_inner or allows(before, piece, logprob):
+                extensions.append((self._longer(parent, before + piece, token, logprob), ends))
                 if len(extensions) > self.width:
                     break
         if beam.text.endswith(".") and beam.text != self.rules.opening:
@@ -137,11 +137,11 @@ class BeamSearch:
             return [(self._longer(parent, f"{text}.", stop, float(row[stop])), True)]
         return extensions
 
-    def _longer(self, parent: int, text: str, token: int, log_chance: float) -> Beam:
+    def _longer(self, parent: int, text: str, token: int, logprob: float) -> Beam:
         beam, text = self.beams[parent], text.lstrip()
         bonus = self.mentions.worth(text) if self.mentions else 0.0
         bonus -= self.penalty(text) if self.penalty else 0.0
-        return Beam(text, (*beam.tokens, token), beam.log_chance + log_chance, parent, bonus)
+        return Beam(text, (*beam.tokens, token), beam.logprob + logprob, parent, bonus)
 
     def _ending_at_inner_dot(
         self, parent: int, row: NDArray[np.float32], likeliest: Iterable[int]
@@ -149,10 +149,10 @@ class BeamSearch:
         """The dot of "U.S." ends the sentence as far as the model has nothing to go on with."""
         beam = self.beams[parent]
         onward = [it for it in likeliest if follows_inner_dot(beam.text, self.vocabulary.piece(it))]
-        log_chance = math.log(max(1 - float(np.exp(row[onward]).sum()), 1e-9))
-        if not self.rules.allows_stop(beam.text[:-1], ".", log_chance):
+        logprob = math.log(max(1 - float(np.exp(row[onward]).sum()), 1e-9))
+        if not self.rules.allows_stop(beam.text[:-1], ".", logprob):
             return []
-        return [(replace(beam, log_chance=beam.log_chance + log_chance, parent=parent), True)]
+        return [(replace(beam, logprob=beam.logprob + logprob, parent=parent), True)]
 
     def _nudges(self, text: str, row: NDArray[np.float32]) -> dict[int, float]:
         """The likeliest way into each thing that is still to be named, and what naming it earns."""

@@ -67,7 +67,7 @@ def avoided_words(avoid: tuple[str, ...]) -> frozenset[str]:
     return frozenset(form for phrase in avoid for form in number_forms(phrase))
 
 
-def heirs(request: Request) -> dict[str, str]:
+def substitutes(request: Request) -> dict[str, str]:
     """The vaguer word that takes each banned word's place.
 
     Left alone, a model that may not say "woman" or "cat" says its second guess: "man", "tiger".
@@ -76,7 +76,7 @@ def heirs(request: Request) -> dict[str, str]:
     for word in avoided_words(request.avoid):
         kinds = (kind for kind in wordnet.hypernyms(word) if kind in _EVERYDAY_KINDS)
         found[word] = NEUTRAL_FORMS.get(word) or next(kinds, None)
-    return {word: heir for word, heir in found.items() if heir}
+    return {word: substitute for word, substitute in found.items() if substitute}
 
 
 def number_forms(phrase: str) -> set[str]:

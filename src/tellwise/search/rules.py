@@ -40,20 +40,20 @@ class Rules:
     must_end: bool = False
     """At the word limit or a dead end, end at the last whole phrase, so that there is a result."""
 
-    def allows_stop(self, text: str, piece: str, log_chance: float) -> bool:
+    def allows_stop(self, text: str, piece: str, logprob: float) -> bool:
         words = len(text.split())
         own = text.removeprefix(self.opening)
         return (
             words >= self.fewest_words
             and (own[-1:].isalnum() or own.endswith(('"', "%")))
             and len(text + piece) <= self.most_characters
-            and math.exp(log_chance) >= self.least_stop_chance
+            and math.exp(logprob) >= self.least_stop_chance
             and not self.is_on_trial(text)
             and not _repeats([*_WORD.findall(own.lower()), "and"])
             and not dangles(own + piece)
         )
 
-    def allows(self, text: str, piece: str, log_chance: float) -> bool:
+    def allows(self, text: str, piece: str, logprob: float) -> bool:
         longer = (text + piece).lstrip()
         words = longer.split()
         if not _PIECE.fullmatch(piece) or len(words[-1]) > _LONGEST_WORD:
@@ -68,7 +68,7 @@ class Rules:
         if not own:
             # A new word: capitalised if it is the very first, and otherwise not.
             return piece[0] == " " and piece[1].isalpha() and piece[1].isupper() != bool(text)
-        if math.exp(log_chance) < _least_chance(own, piece):
+        if math.exp(logprob) < _least_chance(own, piece):
             return False
         if own.count('"') % 2:
             return True
@@ -80,10 +80,10 @@ class Rules:
         """Whether it ends in a banned word, which may yet grow into another or into a name."""
         return bool(self.banned.first(text.removeprefix(self.opening)))
 
-    def allows_inner_dot(self, text: str, log_chance: float) -> bool:
+    def allows_inner_dot(self, text: str, logprob: float) -> bool:
         """Whether a dot here may belong to its word: "U.S.", "St. Louis", "3.5"."""
         own = text.removeprefix(self.opening)
-        fits = len(text) < self.most_characters and math.exp(log_chance) >= _SURE_OF_FRAGMENT
+        fits = len(text) < self.most_characters and math.exp(logprob) >= _SURE_OF_FRAGMENT
         return fits and takes_inner_dot(own)
 
 

@@ -14,17 +14,17 @@ import torch
 from accelerate import Accelerator
 from torch.nn import functional
 
-from tellwise.engine.adapter import DEFAULT_LAYOUT, SHIPPED, Adapter, Role
-from tellwise.engine.backend import choose_device, open_encoder
-from tellwise.engine.base import BaseModel, Features
-from tellwise.engine.context import pack, sentence_passage
-from tellwise.engine.feature_cache import FeatureCache
-from tellwise.engine.reader import Reader
-from tellwise.engine.torch_backend.decoder import Decoder
-from tellwise.engine.torch_backend.layers import Frozen, FrozenInt8
-from tellwise.engine.torch_backend.runtime import TorchBackend, torch_device
 from tellwise.errors import RequestError
-from tellwise.papers.catalogue import architecture_in
+from tellwise.models.engine.adapter import DEFAULT_LAYOUT, SHIPPED, Adapter, Role
+from tellwise.models.engine.backend import choose_device, open_encoder
+from tellwise.models.engine.base import BaseModel, Features
+from tellwise.models.engine.context import pack, sentence_passage
+from tellwise.models.engine.feature_cache import FeatureCache
+from tellwise.models.engine.reader import Reader
+from tellwise.models.engine.torch_backend.decoder import Decoder
+from tellwise.models.engine.torch_backend.layers import Frozen, FrozenInt8
+from tellwise.models.engine.torch_backend.runtime import TorchBackend, torch_device
+from tellwise.models.papers.catalogue import architecture_in
 from tellwise.training import loop
 from tellwise.training.courses import Course, Lesson
 from tellwise.training.recipe import Recipe

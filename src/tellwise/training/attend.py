@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from tellwise.datasets import Photo
-from tellwise.papers import bert
-from tellwise.papers.attend.network import Attend
-from tellwise.papers.attend.recipe import Recipe
-from tellwise.papers.vocabulary import Vocabulary, words_in
+from tellwise.models.papers import bert
+from tellwise.models.papers.attend.network import Attend
+from tellwise.models.papers.attend.recipe import Recipe
+from tellwise.models.papers.vocabulary import Vocabulary, words_in
 from tellwise.training import loop
 from tellwise.training.courses import usable
 from tellwise.training.papers import Options, Run, adam, in_batches, shuffled

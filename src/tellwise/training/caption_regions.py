@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from tellwise.boxes import WHOLE, Box
 from tellwise.language.noun_phrases import noun_phrases
 from tellwise.metrics import named_objects
-from tellwise.papers.densecaptionnet.text import attribute_texts
+from tellwise.models.papers.densecaptionnet.text import attribute_texts
 from tellwise.vision.detection import Detection
 
 Texts = tuple[list[str], list[str]]

@@ -9,12 +9,6 @@ from pathlib import Path
 from tellwise.boxes import in_shares
 from tellwise.datasets import Photo, RegionPhoto
 from tellwise.dense.facts import Fact, counted, fusion_prompt
-from tellwise.engine.adapter import Role
-from tellwise.engine.base import Features
-from tellwise.engine.context import Context, Passage
-from tellwise.engine.controls import Controls
-from tellwise.engine.reader import Reader
-from tellwise.engine.regions import region_prompt
 from tellwise.errors import DataError
 from tellwise.images import load_image
 from tellwise.language.grammar import as_sentence
@@ -23,6 +17,12 @@ from tellwise.language.noun_phrases import noun_phrases
 from tellwise.language.score import score_text
 from tellwise.language.tagging import count_words
 from tellwise.metrics import named_objects
+from tellwise.models.engine.adapter import Role
+from tellwise.models.engine.base import Features
+from tellwise.models.engine.context import Context, Passage
+from tellwise.models.engine.controls import Controls
+from tellwise.models.engine.reader import Reader
+from tellwise.models.engine.regions import region_prompt
 from tellwise.training.examples import Example, make_dense_example, make_example
 
 _LONGEST_CAPTION = 100  # words

@@ -11,15 +11,15 @@ import torch
 from tellwise.boxes import Box, in_shares
 from tellwise.datasets import Photo, RegionPhoto
 from tellwise.datasets.genome import frame_of
-from tellwise.papers import bert
-from tellwise.papers.densecaptionnet import geometry, text
-from tellwise.papers.densecaptionnet.fusion import FusionNetwork
-from tellwise.papers.densecaptionnet.network import DenseCaptionNet
-from tellwise.papers.densecaptionnet.recipe import Recipe
-from tellwise.papers.densecaptionnet.regions import Truth
-from tellwise.papers.features import Eyes
-from tellwise.papers.model import Said
-from tellwise.papers.vocabulary import Vocabulary, words_in
+from tellwise.models.papers import bert
+from tellwise.models.papers.densecaptionnet import geometry, text
+from tellwise.models.papers.densecaptionnet.fusion import FusionNetwork
+from tellwise.models.papers.densecaptionnet.network import DenseCaptionNet
+from tellwise.models.papers.densecaptionnet.recipe import Recipe
+from tellwise.models.papers.densecaptionnet.regions import Truth
+from tellwise.models.papers.features import Eyes
+from tellwise.models.papers.model import Said
+from tellwise.models.papers.vocabulary import Vocabulary, words_in
 from tellwise.request import Request
 from tellwise.training import loop
 from tellwise.training.caption_regions import caption_regions

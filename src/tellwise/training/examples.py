@@ -4,11 +4,11 @@ import random
 from dataclasses import dataclass
 
 from tellwise.datasets import Reference
-from tellwise.engine.controls import Controls
 from tellwise.language.grammar import as_sentence
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import score_text
 from tellwise.language.tagging import count_words
+from tellwise.models.engine.controls import Controls
 from tellwise.request import BANDS, FEWEST_WORDS, MOST_WORDS, USUAL_DENSE_WORDS
 
 _PLAIN_LENGTHS = range(8, 16)

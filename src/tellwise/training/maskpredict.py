@@ -8,12 +8,12 @@ from typing import Any
 
 from tellwise.datasets import Photo
 from tellwise.errors import DataError
-from tellwise.papers.bert import BERTS, Pretrained
-from tellwise.papers.maskpredict.network import Canvas, MaskPredict, band_of
-from tellwise.papers.maskpredict.recipe import Recipe
-from tellwise.papers.maskpredict.text import levelled
-from tellwise.papers.network import log_frequencies
-from tellwise.papers.vocabulary import END, MASK, Vocabulary, words_in
+from tellwise.models.papers.bert import BERTS, Pretrained
+from tellwise.models.papers.maskpredict.network import Canvas, MaskPredict, band_of
+from tellwise.models.papers.maskpredict.recipe import Recipe
+from tellwise.models.papers.maskpredict.text import levelled
+from tellwise.models.papers.network import log_frequencies
+from tellwise.models.papers.vocabulary import END, MASK, Vocabulary, words_in
 from tellwise.request import BANDS
 from tellwise.training import loop
 from tellwise.training.courses import usable

@@ -16,13 +16,13 @@ from accelerate import Accelerator
 from torch import Tensor
 
 from tellwise import __version__
-from tellwise.engine.adapter import Role
-from tellwise.engine.backend import choose_device
-from tellwise.engine.torch_backend.runtime import torch_device
 from tellwise.errors import DataError, ImageError, RequestError
-from tellwise.papers import catalogue
-from tellwise.papers.features import Eyes
-from tellwise.papers.network import Inputs, Network, Recipe, stacked
+from tellwise.models.engine.adapter import Role
+from tellwise.models.engine.backend import choose_device
+from tellwise.models.engine.torch_backend.runtime import torch_device
+from tellwise.models.papers import catalogue
+from tellwise.models.papers.features import Eyes
+from tellwise.models.papers.network import Inputs, Network, Recipe, stacked
 from tellwise.progress import tracked
 from tellwise.storage import cache_folder, replacing
 from tellwise.training import loop
