@@ -21,12 +21,13 @@ from statistics import median
 from typing import NamedTuple
 
 from benchmarks.collection_fake import command, draw
-from tellwise.collection import edits, looks
-from tellwise.collection.export import export
-from tellwise.collection.job import Job
-from tellwise.collection.outputs import Outputs
-from tellwise.collection.refresh import refresh
-from tellwise.collection.store import Collection
+from tellwise.collection.batch.job import BatchJob
+from tellwise.collection.export.outputs import Outputs
+from tellwise.collection.export.run import export
+from tellwise.collection.scan import looks
+from tellwise.collection.scan.refresh import refresh
+from tellwise.collection.store import edits
+from tellwise.collection.store.collection import Collection
 from tellwise.results import Caption
 
 
@@ -121,7 +122,7 @@ def _finished_collection(folder: Path, db: Path, photos: int) -> None:
         path = folder / f"{number // 1000:03}" / f"{number:06}.png"
         path.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(original, path)
-    settings = Job().settings
+    settings = BatchJob().settings
     with Collection(folder, db) as collection:
         refresh(collection)
         with collection.db.transaction():

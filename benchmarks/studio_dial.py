@@ -24,7 +24,7 @@ from urllib.parse import urlsplit
 
 from benchmarks import speed
 from tellwise import Captioner
-from tellwise.collection.store import Collection
+from tellwise.collection.store.collection import Collection
 from tellwise.images import IMAGE_SUFFIXES
 from tellwise.request import BANDS, LEVELS
 from tellwise.studio.server import address_of, listen, server_of

@@ -12,7 +12,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from tellwise.boxes import Box
 from tellwise.cli import main
-from tellwise.collection import decoding
+from tellwise.collection.decoding import pool
 from tellwise.models.engine.adapter import Adapter, Layout, Role
 from tellwise.models.engine.base import BaseModel
 from tellwise.vision.detection import Detection
@@ -38,10 +38,10 @@ CORPUS = """
 @pytest.fixture
 def faulty_decoder(monkeypatch):
     """A picture whose name or content starts with "crash" ends the process that decodes it."""
-    monkeypatch.setattr(decoding, "_COMMAND", [sys.executable, "-c", FAULTY])
-    monkeypatch.setattr(decoding, "_pool", pool := decoding._Pool())
+    monkeypatch.setattr(pool, "_COMMAND", [sys.executable, "-c", FAULTY])
+    monkeypatch.setattr(pool, "_pool", fresh := pool._Pool())
     yield
-    pool.close()
+    fresh.close()
 
 
 @pytest.fixture(autouse=True)

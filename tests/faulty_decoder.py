@@ -1,8 +1,8 @@
 # The real decoding process, around a library that misbehaves on some names.
 FAULTY = """
 import ctypes, os
-from tellwise.collection import decoder
-load = decoder.read_picture
+from tellwise.collection.decoding import worker
+load = worker.read_picture
 def faulty(path, **options):
     os.write(1, b"noise from a library")
     name = path.decode("latin-1") if isinstance(path, bytes) else os.path.basename(path)
@@ -11,6 +11,6 @@ def faulty(path, **options):
     if name.startswith("hang"):
         ctypes.PyDLL(None).sleep(600)  # holding the interpreter's lock
     return load(path, **options)
-decoder.read_picture = faulty
-decoder.serve()
+worker.read_picture = faulty
+worker.serve()
 """

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image
 
-from tellwise.collection import decoder, decoding
-from tellwise.collection.store import Collection
+from tellwise.collection.decoding import pool, worker
+from tellwise.collection.store.collection import Collection
 from tellwise.errors import ImageError
 
 # The fake model and the test of kills are the benchmarks' own.
@@ -81,13 +81,13 @@ def _decoding_in_process(monkeypatch):
     """Saves starting a process for each run."""
 
     def decode(_worker, path, whole, *span):
-        header, pixels = decoder._answer(str(path), whole, *span)
+        header, pixels = worker._answer(str(path), whole, *span)
         if "error" in header:
             raise ImageError(header["error"])
         image = Image.frombytes("RGB", header["size"], pixels)
-        return decoding.Decoded(image, *(bytes.fromhex(header[k]) for k in ("digest", "picture")))
+        return pool.Decoded(image, *(bytes.fromhex(header[k]) for k in ("digest", "picture")))
 
-    monkeypatch.setattr(decoding._Worker, "decode", decode)
+    monkeypatch.setattr(pool._Worker, "decode", decode)
 
 
 @pytest.fixture

@@ -14,13 +14,15 @@ from hypothesis.stateful import (
 )
 
 from benchmarks.collection_fake import draw
-from tellwise.collection import actions, clashes, edits, history, lessons, replacements, steering
-from tellwise.collection.export import export
-from tellwise.collection.outputs import Outputs
-from tellwise.collection.refresh import refresh
-from tellwise.collection.restore import restore
-from tellwise.collection.store import Collection
-from tellwise.collection.sync import sync
+from tellwise.collection.export import clashes
+from tellwise.collection.export.outputs import Outputs
+from tellwise.collection.export.restore import restore
+from tellwise.collection.export.run import export
+from tellwise.collection.export.sync import sync
+from tellwise.collection.review import actions, replacements, steering
+from tellwise.collection.scan.refresh import refresh
+from tellwise.collection.store import edits, history, lessons
+from tellwise.collection.store.collection import Collection
 from tellwise.errors import RequestError
 from tellwise.results import Candidate, Caption
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from benchmarks.collection_fake import draw
 from benchmarks.collection_kills import trial
-from tellwise.collection import edits, history
-from tellwise.collection.database import Database
-from tellwise.collection.ledger import Ledger
-from tellwise.collection.store import Collection
+from tellwise.collection.export.ledger import Ledger
+from tellwise.collection.store import edits, history
+from tellwise.collection.store.collection import Collection
+from tellwise.collection.store.database import Database
 
 TXT = ("--write", "txt")
 

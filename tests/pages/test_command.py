@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 from tellwise import Claim
-from tellwise.collection.edits import edit
-from tellwise.collection.refresh import refresh
-from tellwise.collection.store import Collection
+from tellwise.collection.scan.refresh import refresh
+from tellwise.collection.store.collection import Collection
+from tellwise.collection.store.edits import edit
 
 
 def read(name):

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import httpx2
 
-from tellwise.collection.store import Collection
+from tellwise.collection.store.collection import Collection
 from tellwise.studio.server import address_of, listen, server_of
 from tellwise.studio.workspace import Workspace
 from tests.studio import fake

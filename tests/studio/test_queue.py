@@ -46,7 +46,7 @@ def test_a_full_queue_refuses_at_once_while_edits_go_on(studio, api):
     with ThreadPoolExecutor(MOST_WAITING) as clients:
         calls = [clients.submit(api.post, "grid", json={"photo": 1}) for _ in range(MOST_WAITING)]
         try:
-            until(lambda: studio.here.desk.worker.waiting == MOST_WAITING)
+            until(lambda: studio.here.queue.worker.waiting == MOST_WAITING)
             refused = api.post("caption", json={"photo": 1})
             assert (refused.status_code, refused.headers["retry-after"]) == (429, "1")
             assert "try again" in refused.json()["error"]
@@ -78,7 +78,7 @@ def test_a_call_whose_client_has_left_is_dropped(studio, api):
     studio.model.gate.clear()
     with pytest.raises(httpx2.ReadTimeout):
         api.post("grid", json={"photo": 1}, timeout=0.3)
-    until(lambda: studio.here.desk.worker.waiting == 0)
+    until(lambda: studio.here.queue.worker.waiting == 0)
 
 
 def test_stopping_the_background_leaves_the_rest_alone(studio, api):

@@ -76,7 +76,7 @@ def alt(
         report.finish("{missing} missing, {placeholder} with a placeholder.")
 
     from tellwise.captioner import Captioner
-    from tellwise.collection.approved import ApprovedTexts
+    from tellwise.collection.review.approved import ApprovedTexts
     from tellwise.pages.fill import propose
 
     captioner = Captioner(model, device=device, lexicon=options.ratings_of(lexicon, lexicon_scale))

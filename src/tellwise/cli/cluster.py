@@ -9,8 +9,8 @@ from pathlib import Path
 import typer
 
 from tellwise.cli import options, summaries
-from tellwise.collection.job import Job
-from tellwise.collection.outputs import format_names
+from tellwise.collection.batch.job import BatchJob
+from tellwise.collection.export.outputs import format_names
 from tellwise.collection.report import Report
 from tellwise.errors import ModelError, RequestError
 from tellwise.models.engine.backend import choose_device
@@ -44,7 +44,7 @@ def batch_on_ray(context: typer.Context, source: Path) -> Report:
     cluster = Cluster(checked_address(given["ray"]), device, given["workers"])
     lexicon = given["lexicon"] and Path(given["lexicon"])
     ratings = options.ratings_of(lexicon, given["lexicon_scale"])
-    job = Job(options.choices_of(context), given["model"], lexicon, given["dense"])
+    job = BatchJob(options.choices_of(context), given["model"], lexicon, given["dense"])
     open_model = partial(Captioner, job.model_path, device=device, lexicon=ratings)
     kind = ",".join(format_names(given["write"] or ["parquet"]))
     parts = Parts(Path(given["out"]), kind, source_folder(source), job)

@@ -12,7 +12,7 @@ from tellwise.errors import RequestError
 
 if TYPE_CHECKING:
     from tellwise.captioner import Captioner
-    from tellwise.collection.outputs import Outputs
+    from tellwise.collection.export.outputs import Outputs
 
 
 def _files(text: str, *names: str, metavar: str | None = None) -> Any:
@@ -103,13 +103,13 @@ def batch(
 ) -> None:
     """Caption every photo in a folder. Run it again to resume, or to add new photos."""
     from tellwise.cli import summaries
-    from tellwise.collection.batch import Batch
-    from tellwise.collection.job import Job
-    from tellwise.collection.plan import plan_of
+    from tellwise.collection.batch.job import BatchJob
+    from tellwise.collection.batch.plan import plan_of
+    from tellwise.collection.batch.run import Batch
+    from tellwise.collection.export.survey import surveying
     from tellwise.collection.report import Report
-    from tellwise.collection.selection import Selection
-    from tellwise.collection.store import Collection
-    from tellwise.collection.survey import surveying
+    from tellwise.collection.scan.selection import Selection
+    from tellwise.collection.store.collection import Collection
 
     def open_model() -> "Captioner":
         from tellwise.captioner import Captioner
@@ -123,7 +123,7 @@ def batch(
     if workers:
         raise RequestError("--workers needs --ray; on one machine, use --ray local")
     ratings = options.ratings_of(lexicon, lexicon_scale)
-    job = Job(options.choices_of(context), model, lexicon, dense, redo, _outputs_of(context))
+    job = BatchJob(options.choices_of(context), model, lexicon, dense, redo, _outputs_of(context))
     selection, report = Selection(include or (), exclude or ()), Report()
     with (
         Collection(folder, db, scratch=dry_run) as collection,
@@ -156,10 +156,10 @@ def export(
 ) -> None:
     """Write a folder's stored captions to files, without running a model."""
     from tellwise.cli import summaries
-    from tellwise.collection.export import export
-    from tellwise.collection.outputs import FORMATS
-    from tellwise.collection.selection import Selection
-    from tellwise.collection.store import Collection
+    from tellwise.collection.export.outputs import FORMATS
+    from tellwise.collection.export.run import export
+    from tellwise.collection.scan.selection import Selection
+    from tellwise.collection.store.collection import Collection
 
     if not (outputs := _outputs_of(context)).formats:
         raise RequestError(f"say what to --write: {', '.join(FORMATS)}")
@@ -179,7 +179,7 @@ def status(
     from tellwise.cli import summaries
     from tellwise.cli.output import print_json
     from tellwise.collection.status import status_of
-    from tellwise.collection.store import Collection
+    from tellwise.collection.store.collection import Collection
 
     with Collection(folder, db, create=db is None, scratch=True) as collection:
         (print_json if json else summaries.show_status)(status_of(collection))
@@ -190,9 +190,9 @@ def restore(
 ) -> None:
     """Put back the text that --overwrite replaced."""
     from tellwise.cli import summaries
-    from tellwise.collection.restore import restore
-    from tellwise.collection.selection import Selection
-    from tellwise.collection.store import Collection
+    from tellwise.collection.export.restore import restore
+    from tellwise.collection.scan.selection import Selection
+    from tellwise.collection.store.collection import Collection
 
     with Collection(folder, db, create=False) as collection:
         report = restore(collection, Selection(include or (), exclude or ()))
@@ -206,7 +206,7 @@ def _warn(folder: Path, warnings: dict[str, str]) -> None:
 
 
 def _outputs_of(context: typer.Context) -> "Outputs":
-    from tellwise.collection.outputs import Outputs, format_names
+    from tellwise.collection.export.outputs import Outputs, format_names
 
     given = context.params
     return Outputs(

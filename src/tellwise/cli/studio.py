@@ -34,8 +34,8 @@ def studio(
     from threading import Thread
 
     from tellwise.captioner import Captioner
-    from tellwise.collection.job import Job
-    from tellwise.collection.store import Collection
+    from tellwise.collection.batch.job import BatchJob
+    from tellwise.collection.store.collection import Collection
     from tellwise.studio.folder import inbox
     from tellwise.studio.guard import token_for
     from tellwise.studio.server import address_of, listen, server_of
@@ -45,7 +45,7 @@ def studio(
     captioner = Captioner(model, device=device, lexicon=ratings)
     with listen(host, port) as listener, Collection(folder or inbox(), db) as collection:
         token = token_for(listener.getsockname()[0], os.environ.get("TELLWISE_TOKEN"))
-        writer = Job(model=model, lexicon=lexicon)
+        writer = BatchJob(model=model, lexicon=lexicon)
         workspace = Workspace(collection, captioner, writer, ratings, is_inbox=folder is None)
         with suppress(KeyboardInterrupt), closing(workspace):
             address = address_of(listener, token)

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tellwise.cli.output import complain, print_json, printable
-from tellwise.collection.plan import Plan, steps_of
+from tellwise.collection.batch.plan import Plan, steps_of
+from tellwise.collection.export.survey import Survey
 from tellwise.collection.report import Report
-from tellwise.collection.survey import Survey
 from tellwise.results import Caption, as_record
 
 if TYPE_CHECKING:

@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from tellwise.collection.outputs import Outputs
+from tellwise.collection.export.outputs import Outputs
+from tellwise.collection.export.restore import restorable
+from tellwise.collection.export.survey import surveying
 from tellwise.collection.report import Report
-from tellwise.collection.restore import restorable
-from tellwise.collection.store import Collection
-from tellwise.collection.survey import surveying
+from tellwise.collection.store.collection import Collection
 
 
 def status_of(collection: Collection) -> dict[str, Any]:

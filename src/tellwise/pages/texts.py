@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from tellwise.collection.decoding import decode_apart
+from tellwise.collection.decoding.pool import decode_apart
 from tellwise.errors import ImageError
 from tellwise.images import is_blank
 from tellwise.pages.review import is_graphic, is_spacer

@@ -8,19 +8,20 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from tellwise.collection import edits, looks
-from tellwise.collection.decoding import Decoded, decode_ahead
-from tellwise.collection.doubt import doubt_of
-from tellwise.collection.job import Job
-from tellwise.collection.photo import Photo
-from tellwise.collection.scan import require_reachable
-from tellwise.collection.store import Collection
+from tellwise.collection.batch.job import BatchJob
+from tellwise.collection.decoding.pool import Decoded, decode_ahead
+from tellwise.collection.scan import looks
+from tellwise.collection.scan.walk import require_reachable
+from tellwise.collection.store import edits
+from tellwise.collection.store.collection import Collection
+from tellwise.collection.store.doubt import doubt_of
+from tellwise.collection.store.photo import Photo
 from tellwise.errors import ImageError
-from tellwise.studio.desk import Desk
 from tellwise.studio.errors import message_of
 from tellwise.studio.folder import Folder
+from tellwise.studio.model_queue import ModelQueue
 from tellwise.studio.records import Progress
-from tellwise.studio.teacher import Teacher
+from tellwise.studio.shared_taste import SharedTaste
 from tellwise.studio.worker import Priority
 
 _CANDIDATES = 8
@@ -31,7 +32,7 @@ _Result = TypeVar("_Result")
 
 @dataclass
 class _Run:
-    job: Job
+    job: BatchJob
     started: float = field(default_factory=time.monotonic)
     done: int = 0
     total: int = 0
@@ -41,15 +42,15 @@ class _Run:
 
 class Background:
     def __init__(
-        self, collection: Collection, folder: Folder, desk: Desk, teacher: Teacher
+        self, collection: Collection, folder: Folder, queue: ModelQueue, taste: SharedTaste
     ) -> None:
         self._collection, self._folder = collection, folder
-        self._desk, self._teacher = desk, teacher
-        self._run = _Run(Job(), stopped=True)
+        self._queue, self._taste = queue, taste
+        self._run = _Run(BatchJob(), stopped=True)
         self._thread: threading.Thread | None = None
         self._lock = threading.Lock()
 
-    def start(self, job: Job) -> None:
+    def start(self, job: BatchJob) -> None:
         """In place of any run under way."""
         with self._lock:
             self.stop()
@@ -108,7 +109,7 @@ class Background:
                 run.done += 1
 
     def _caption(self, run: _Run, photo: Photo, decoded: Decoded) -> None:
-        captioner, collection = self._desk.captioner, self._collection
+        captioner, collection = self._queue.captioner, self._collection
 
         def in_turn(work: Callable[[], _Result]) -> _Result | None:
             """None if the photo got its caption meanwhile, since someone opened it."""
@@ -118,15 +119,15 @@ class Background:
                     raise CancelledError
                 return work() if collection.get(photo.id).caption is None else None
 
-            return self._desk.worker.submit(Priority.BACKGROUND, if_wanted).result()
+            return self._queue.worker.submit(Priority.BACKGROUND, if_wanted).result()
 
         seen = captioner.look(decoded.image)
-        choices: dict[str, Any] = dict(run.job.choices, rank=self._teacher)
+        choices: dict[str, Any] = dict(run.job.choices, rank=self._taste)
         result = in_turn(lambda: captioner.caption(seen, **choices))
         # A second turn, so that a person waits for half as long.
         if not result or not (explained := in_turn(lambda: captioner.explain(seen, result))):
             return
-        self._desk.is_warm = True
+        self._queue.is_warm = True
         doubt = max(doubt_of(result), doubt_of(explained))
         with suppress(edits.StaleEditError), collection.db.transaction():
             edits.save_result(collection, photo, result, run.job.settings, doubt=doubt)

@@ -9,10 +9,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 
-from tellwise.collection.database import CollectionError, storable
-from tellwise.collection.edits import StaleEditError
-from tellwise.collection.scan import cause_of
-from tellwise.collection.store import UnknownPhotoError
+from tellwise.collection.scan.walk import cause_of
+from tellwise.collection.store.collection import UnknownPhotoError
+from tellwise.collection.store.database import CollectionError, storable
+from tellwise.collection.store.edits import StaleEditError
 from tellwise.errors import ImageError, ModelError, TellwiseError
 from tellwise.studio.records import Problem
 

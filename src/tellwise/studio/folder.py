@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterable
 from itertools import count, islice
 from pathlib import Path, PureWindowsPath
 
-from tellwise.collection.database import CollectionError, storable
-from tellwise.collection.decoding import decode_apart
-from tellwise.collection.location import data_folder
-from tellwise.collection.outputs import Outputs
-from tellwise.collection.photo import Photo
-from tellwise.collection.refresh import refresh
+from tellwise.collection.decoding.pool import decode_apart
+from tellwise.collection.export.outputs import Outputs
+from tellwise.collection.export.survey import Survey, surveying
+from tellwise.collection.export.sync import KINDS, has_sidecar, sidecar_of
 from tellwise.collection.report import Report
-from tellwise.collection.review import add_photo
-from tellwise.collection.store import Collection
-from tellwise.collection.survey import Survey, surveying
-from tellwise.collection.sync import KINDS, has_sidecar, sidecar_of
+from tellwise.collection.review.queue import add_photo
+from tellwise.collection.scan.refresh import refresh
+from tellwise.collection.store.collection import Collection
+from tellwise.collection.store.database import CollectionError, storable
+from tellwise.collection.store.location import data_folder
+from tellwise.collection.store.photo import Photo
 from tellwise.errors import ImageError, RequestError
 from tellwise.images import IMAGE_SUFFIXES
 from tellwise.storage import replacing

@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tellwise.boxes import Size
-from tellwise.collection.decoder import SEEN_SIDE
-from tellwise.collection.decoding import decode_apart
-from tellwise.collection.scan import cause_of
+from tellwise.collection.decoding.pool import decode_apart
+from tellwise.collection.decoding.worker import SEEN_SIDE
+from tellwise.collection.scan.walk import cause_of
 from tellwise.errors import ImageError
 from tellwise.images import Picture
 from tellwise.storage import cache_folder, replacing

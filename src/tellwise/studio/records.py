@@ -5,11 +5,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from tellwise.collection import clashes, history
-from tellwise.collection.database import storable
-from tellwise.collection.edits import LONGEST_TEXT
-from tellwise.collection.photo import Photo
-from tellwise.collection.store import DOUBTFUL, Collection, View
+from tellwise.collection.export import clashes
+from tellwise.collection.store import history
+from tellwise.collection.store.collection import DOUBTFUL, Collection, View
+from tellwise.collection.store.database import storable
+from tellwise.collection.store.edits import LONGEST_TEXT
+from tellwise.collection.store.photo import Photo
 from tellwise.ranking.feedback import Kind
 from tellwise.results import Candidate
 from tellwise.studio.pictures import mark_of

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import uvicorn
 
-from tellwise.collection.scan import cause_of
+from tellwise.collection.scan.walk import cause_of
 from tellwise.errors import CaptionWarning, RequestError
 from tellwise.studio.app import create_app
 from tellwise.studio.workspace import Workspace

@@ -4,10 +4,10 @@ import threading
 from collections.abc import Iterable
 from contextlib import suppress
 
-from tellwise.collection import sync
-from tellwise.collection.database import CollectionError
-from tellwise.collection.photo import Photo
-from tellwise.collection.store import Collection
+from tellwise.collection.export import sync
+from tellwise.collection.store.collection import Collection
+from tellwise.collection.store.database import CollectionError
+from tellwise.collection.store.photo import Photo
 from tellwise.studio.errors import message_of
 from tellwise.studio.folder import Folder
 

@@ -7,21 +7,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from tellwise.collection.clashes import Sidecar, troubled
-from tellwise.collection.doubt import doubt_of
-from tellwise.collection.job import Job
-from tellwise.collection.photo import Photo
-from tellwise.collection.review import change_mark
-from tellwise.collection.steering import same_pool
-from tellwise.collection.store import Collection, View
+from tellwise.collection.batch.job import BatchJob
+from tellwise.collection.export.clashes import Sidecar, troubled
+from tellwise.collection.review.queue import change_mark
+from tellwise.collection.review.steering import same_pool
+from tellwise.collection.store.collection import Collection, View
+from tellwise.collection.store.doubt import doubt_of
+from tellwise.collection.store.photo import Photo
 from tellwise.language.scoring import LexiconSource, open_lexicon
 from tellwise.results import Caption, Explanation
 from tellwise.studio.background import Background
-from tellwise.studio.desk import Desk
 from tellwise.studio.folder import Folder
+from tellwise.studio.model_queue import ModelQueue
 from tellwise.studio.records import PhotoRecord
+from tellwise.studio.shared_taste import SharedTaste
 from tellwise.studio.syncing import Syncing
-from tellwise.studio.teacher import Teacher
 
 if TYPE_CHECKING:
     from tellwise.captioner import Captioner
@@ -36,7 +36,7 @@ class Workspace:
         self,
         collection: Collection,
         captioner: "Captioner",
-        writer: Job | None = None,
+        writer: BatchJob | None = None,
         lexicon: LexiconSource = None,
         *,
         is_inbox: bool = False,
@@ -44,10 +44,10 @@ class Workspace:
         self.collection, self.is_inbox = collection, is_inbox
         self.key = hashlib.sha256(os.fsencode(collection.db.file)).hexdigest()[:16]
         self.lexicon = open_lexicon(lexicon)
-        self.folder, self.teacher = Folder(collection), Teacher(collection)
-        self.desk, self.syncing = Desk(captioner), Syncing(collection, self.folder)
-        self.background = Background(collection, self.folder, self.desk, self.teacher)
-        self._writer, self._run = writer or Job(), uuid.uuid4().hex[:8]
+        self.folder, self.taste = Folder(collection), SharedTaste(collection)
+        self.queue, self.syncing = ModelQueue(captioner), Syncing(collection, self.folder)
+        self.background = Background(collection, self.folder, self.queue, self.taste)
+        self._writer, self._run = writer or BatchJob(), uuid.uuid4().hex[:8]
         self._counted: tuple[str, dict[View, int]] = ("", {})
         self._troubled: tuple[str, list[tuple[Photo, Sidecar]]] = ("", [])
         self.scan()
@@ -58,11 +58,11 @@ class Workspace:
     def stop(self) -> None:
         """Give the model no more work."""
         self.background.stop()
-        self.desk.worker.stop()
+        self.queue.worker.stop()
 
     def close(self) -> None:
         self.stop()
-        self.desk.worker.close()
+        self.queue.worker.close()
         self.background.close()
         self.syncing.close()
 
@@ -71,11 +71,11 @@ class Workspace:
 
     def changed(self, photo: Photo) -> PhotoRecord:
         """The ranker and the sidecars follow every step."""
-        self.teacher.expire()
+        self.taste.expire()
         self.syncing.follow([photo.id])
         return self.record(photo)
 
-    def job(self, choices: Mapping[str, Any]) -> Job:
+    def job(self, choices: Mapping[str, Any]) -> BatchJob:
         """Raises RequestError if the choices are wrong."""
         return replace(self._writer, choices=choices)
 
@@ -94,13 +94,13 @@ class Workspace:
         unreadable = {file.path: _NOT_UTF8 for _, file in found if file.state == "unreadable"}
         return list(clashing), unreadable | self.folder.problems
 
-    def stored_candidates(self, photo: int, job: Job, count: int) -> Caption | None:
+    def stored_candidates(self, photo: int, job: BatchJob, count: int) -> Caption | None:
         """Those that were written for the same request, if there are enough."""
         self.folder.file_of(photo)
         written_for = self.collection.candidates_settings(photo)
         if self.collection.get(photo).changed or not same_pool(written_for, job.settings):
             return None
-        if not (result := self.teacher.stored(photo)) or len(result.candidates) < count:
+        if not (result := self.taste.stored(photo)) or len(result.candidates) < count:
             return None
         return replace(result, candidates=result.candidates[:count])
 

@@ -11,11 +11,11 @@ from typing import Any
 import ray
 import ray.data
 
-from tellwise.collection.cluster.crew import Crew
+from tellwise.collection.batch.job import BatchJob, Model
+from tellwise.collection.cluster.allocation import Allocation
 from tellwise.collection.cluster.pieces import Piece
 from tellwise.collection.cluster.worker import Outcome, Worker
-from tellwise.collection.database import CollectionError
-from tellwise.collection.job import Job, Model
+from tellwise.collection.store.database import CollectionError
 from tellwise.errors import RequestError, TellwiseError
 
 _RETRIES = 5  # Left alone, Ray would start a piece that runs out of memory again for ever.
@@ -28,22 +28,28 @@ def machines() -> list[dict[str, float]]:
 
 
 def outcomes(
-    folder: Path, job: Job, open_model: Callable[[], Model], pieces: Sequence[Piece], crew: Crew
+    folder: Path,
+    job: BatchJob,
+    open_model: Callable[[], Model],
+    pieces: Sequence[Piece],
+    allocation: Allocation,
 ) -> Iterator[Outcome]:
     """One for each piece, as they finish. Ray gives a lost actor's piece to another."""
     _configure(ray.data.DataContext.get_current())
-    _log.info("Starting %d worker%s", crew.workers, "s" * (crew.workers != 1))
+    _log.info("Starting %d worker%s", allocation.workers, "s" * (allocation.workers != 1))
     # As JSON, since Arrow cannot hold a file's name that is not UTF-8.
     items = [{"piece": json.dumps(piece)} for piece in pieces]
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "`ray_remote_args`")  # Retries have no other option yet.
         results = ray.data.from_items(items, override_num_blocks=len(items)).map(
             _Actor,
-            fn_constructor_args=(folder, job, open_model, math.ceil(crew.cores)),
-            compute=ray.data.ActorPoolStrategy(size=crew.workers, max_tasks_in_flight_per_actor=1),
-            num_cpus=crew.cores,
-            num_gpus=crew.gpus,
-            memory=crew.memory or None,
+            fn_constructor_args=(folder, job, open_model, math.ceil(allocation.cores)),
+            compute=ray.data.ActorPoolStrategy(
+                size=allocation.workers, max_tasks_in_flight_per_actor=1
+            ),
+            num_cpus=allocation.cores,
+            num_gpus=allocation.gpus,
+            memory=allocation.memory or None,
             max_task_retries=_RETRIES,
         )
     try:
@@ -66,7 +72,9 @@ def _configure(context: ray.data.DataContext) -> None:
 
 
 class _Actor:
-    def __init__(self, folder: Path, job: Job, open_model: Callable[[], Model], cores: int) -> None:
+    def __init__(
+        self, folder: Path, job: BatchJob, open_model: Callable[[], Model], cores: int
+    ) -> None:
         def open_within_cores() -> Model:
             from tellwise.graphs.threads import share_the_cpu
 

@@ -13,10 +13,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from tellwise.collection.batch.job import BatchJob
 from tellwise.collection.cluster.rows import FORMATS, Row
-from tellwise.collection.database import CollectionError
-from tellwise.collection.job import Job
-from tellwise.collection.scan import cause_of
+from tellwise.collection.scan.walk import cause_of
+from tellwise.collection.store.database import CollectionError
 from tellwise.errors import RequestError
 
 _VERSION = 1
@@ -26,7 +26,7 @@ _PART = re.compile(r"photos-\d+|[0-9a-f]{16}-\d+-\d+", re.ASCII)
 class Parts:
     """Making one changes nothing, and refuses a folder that holds anything but this job's parts."""
 
-    def __init__(self, out: Path, kind: str, source: Path, job: Job) -> None:
+    def __init__(self, out: Path, kind: str, source: Path, job: BatchJob) -> None:
         if kind not in FORMATS:
             raise RequestError(f"--ray writes one of {' or '.join(FORMATS)}, not {kind!r}")
         self._out, self._kind, self._format, self._job = out, kind, FORMATS[kind], job

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from tellwise.collection.cluster.parts import Parts
 from tellwise.collection.cluster.shards import COMPRESSED_SUFFIXES, SHARD_SUFFIXES
-from tellwise.collection.database import packed
 from tellwise.collection.report import Report
-from tellwise.collection.scan import Found, scan
-from tellwise.collection.selection import Selection
+from tellwise.collection.scan.selection import Selection
+from tellwise.collection.scan.walk import Found, scan
+from tellwise.collection.store.database import packed
 from tellwise.errors import RequestError
 from tellwise.images import IMAGE_SUFFIXES
 

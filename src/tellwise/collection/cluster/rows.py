@@ -8,8 +8,8 @@ from typing import Any, Protocol
 import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
 import pyarrow.parquet as pq  # type: ignore[import-untyped, unused-ignore]
 
+from tellwise.collection.batch.job import BatchJob
 from tellwise.collection.cluster.shards import key_of
-from tellwise.collection.job import Job
 from tellwise.results import Caption, as_record
 
 Row = dict[str, Any]
@@ -33,7 +33,7 @@ _DENSE = {
 }
 
 
-def row_of(job: Job, shard: str, image: str, result: Caption) -> Row:
+def row_of(job: BatchJob, shard: str, image: str, result: Caption) -> Row:
     """Nothing is null, so that a reader which guesses types finds the same ones in every part."""
     names = {"image": image, "shard": shard, "key": key_of(image) if shard else ""}
     record: dict[str, Any] = as_record(result) | names | {"unmet": "; ".join(result.unmet)}
@@ -43,7 +43,7 @@ def row_of(job: Job, shard: str, image: str, result: Caption) -> Row:
     }
 
 
-def _lists_of(job: Job) -> dict[str, dict[str, Any]]:
+def _lists_of(job: BatchJob) -> dict[str, dict[str, Any]]:
     return _DENSE if job.dense else _CANDIDATES if job.choices.get("candidates") else {}
 
 
@@ -52,7 +52,7 @@ class Format(Protocol):
 
     def images(self, file: Path) -> list[str]: ...
 
-    def write(self, file: Path, job: Job, rows: Sequence[Row]) -> None: ...
+    def write(self, file: Path, job: BatchJob, rows: Sequence[Row]) -> None: ...
 
 
 class Parquet:
@@ -65,7 +65,7 @@ class Parquet:
     def images(self, file: Path) -> list[str]:
         return [row["image"] for row in self.read(file, ["image"])]
 
-    def write(self, file: Path, job: Job, rows: Sequence[Row]) -> None:
+    def write(self, file: Path, job: BatchJob, rows: Sequence[Row]) -> None:
         lists = {name: pa.list_(pa.struct(fields)) for name, fields in _lists_of(job).items()}
         with file.open("wb") as opened:
             pq.write_table(pa.Table.from_pylist(rows, pa.schema(_ALWAYS | lists)), opened)
@@ -79,7 +79,7 @@ class JsonLines:
     def images(self, file: Path) -> list[str]:
         return [row["image"] for row in self.read(file)]
 
-    def write(self, file: Path, job: Job, rows: Sequence[Row]) -> None:
+    def write(self, file: Path, job: BatchJob, rows: Sequence[Row]) -> None:
         file.write_bytes("".join(f"{json.dumps(row)}\n" for row in rows).encode())
 
 

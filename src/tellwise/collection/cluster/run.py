@@ -6,12 +6,12 @@ from collections.abc import Callable, Generator
 from contextlib import closing, redirect_stdout
 from typing import NamedTuple
 
-from tellwise.collection.cluster.crew import crew_for
+from tellwise.collection.batch.job import BatchJob, Model
+from tellwise.collection.cluster.allocation import allocate
 from tellwise.collection.cluster.parts import Parts
 from tellwise.collection.cluster.pieces import Work
 from tellwise.collection.cluster.session import LOCAL, connected
 from tellwise.collection.cluster.worker import Outcome, path_of
-from tellwise.collection.job import Job, Model
 from tellwise.collection.report import Report
 from tellwise.progress import progress_bar
 
@@ -24,7 +24,7 @@ class Cluster(NamedTuple):
 
 def run(
     work: Work,
-    job: Job,
+    job: BatchJob,
     open_model: Callable[[], Model],
     cluster: Cluster,
     parts: Parts,
@@ -56,11 +56,11 @@ def run(
 
 
 def _on_ray(
-    work: Work, job: Job, open_model: Callable[[], Model], cluster: Cluster
+    work: Work, job: BatchJob, open_model: Callable[[], Model], cluster: Cluster
 ) -> Generator[Outcome, None, None]:
     with connected(cluster.address):
         from tellwise.collection.cluster.actors import machines, outcomes
 
         alone = cluster.address == LOCAL
-        crew = crew_for(machines(), cluster.device, cluster.workers, len(work.pieces), alone)
-        yield from outcomes(work.folder, job, open_model, work.pieces, crew)
+        allocation = allocate(machines(), cluster.device, cluster.workers, len(work.pieces), alone)
+        yield from outcomes(work.folder, job, open_model, work.pieces, allocation)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, chdir, contextmanager
 from unittest.mock import patch
 
-from tellwise.collection.database import CollectionError
+from tellwise.collection.store.database import CollectionError
 from tellwise.errors import RequestError
 
 LOCAL = "local"

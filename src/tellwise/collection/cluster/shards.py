@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from tellwise.collection.decoding import Member
-from tellwise.collection.scan import cause_of
-from tellwise.collection.selection import Selection
+from tellwise.collection.decoding.pool import Member
+from tellwise.collection.scan.selection import Selection
+from tellwise.collection.scan.walk import cause_of
 
 SHARD_SUFFIXES = frozenset({".tar"})
 COMPRESSED_SUFFIXES = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst")

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from tellwise.collection.batch.job import BatchJob, Model
 from tellwise.collection.cluster.pieces import Piece
 from tellwise.collection.cluster.rows import Row, row_of
 from tellwise.collection.cluster.shards import index_of
-from tellwise.collection.database import storable
-from tellwise.collection.decoding import Decoded, Member, decode_ahead
-from tellwise.collection.job import Job, Model
-from tellwise.collection.scan import require_reachable
+from tellwise.collection.decoding.pool import Decoded, Member, decode_ahead
+from tellwise.collection.scan.walk import require_reachable
+from tellwise.collection.store.database import storable
 from tellwise.errors import ImageError
 
 
@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
 class Worker:
     """open_model: called once, when some readable photo first needs it."""
 
-    def __init__(self, folder: Path, job: Job, open_model: Callable[[], Model]) -> None:
+    def __init__(self, folder: Path, job: BatchJob, open_model: Callable[[], Model]) -> None:
         self._folder, self._job, self._model = folder, job, cache(open_model)
         self._index = lru_cache(maxsize=1)(partial(index_of, folder))
 

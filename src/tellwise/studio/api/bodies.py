@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
 
-from tellwise.collection.edits import LONGEST_TEXT
+from tellwise.collection.store.edits import LONGEST_TEXT
 from tellwise.errors import RequestError
 from tellwise.request import MOST_CANDIDATES, Choices
 from tellwise.results import Candidate, Caption

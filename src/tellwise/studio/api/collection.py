@@ -6,14 +6,15 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from tellwise import __version__
-from tellwise.collection import replacements, sync
-from tellwise.collection.database import storable
-from tellwise.collection.documents import A_PERSONS
-from tellwise.collection.export import export as export_files
-from tellwise.collection.formats.gallery import MOST_PHOTOS
-from tellwise.collection.formats.tables import Contents
-from tellwise.collection.outputs import DOCUMENTS, Outputs, format_names
-from tellwise.collection.review import write_training_set
+from tellwise.collection.export import sync
+from tellwise.collection.export.documents import A_PERSONS
+from tellwise.collection.export.formats.gallery import MOST_PHOTOS
+from tellwise.collection.export.formats.tables import Contents
+from tellwise.collection.export.outputs import DOCUMENTS, Outputs, format_names
+from tellwise.collection.export.run import export as export_files
+from tellwise.collection.review import replacements
+from tellwise.collection.review.queue import write_training_set
+from tellwise.collection.store.database import storable
 from tellwise.errors import RequestError
 from tellwise.request import PRESETS
 from tellwise.studio.api import Here
@@ -42,7 +43,7 @@ def status(here: Here) -> Status:
         live_sidecars=sync.is_live(here.collection),
         sidecar_problems=sum(map(len, here.sidecar_trouble())),
         captioning=captioning,
-        model_loaded=here.desk.is_warm,
+        model_loaded=here.queue.is_warm,
         presets={name: dict(style) for name, style in PRESETS.items()},
     )
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Path, Query
 
-from tellwise.collection import lessons
-from tellwise.collection.database import storable
+from tellwise.collection.store import lessons
+from tellwise.collection.store.database import storable
 from tellwise.ranking.rankers import best_of
 from tellwise.results import Candidate
 from tellwise.studio.api import Here
@@ -19,7 +19,7 @@ router = APIRouter(tags=["taste"])
 @router.get("/taste")
 def taste(here: Here) -> TasteRecord:
     """What the ranker has learned."""
-    count, leanings = here.teacher.summary()
+    count, leanings = here.taste.summary()
     return TasteRecord(lessons=count, **asdict(leanings))
 
 
@@ -32,8 +32,8 @@ def feedback(body: Annotated[Verdict | Rewrite, Body(discriminator="kind")], her
     else:
         given, event = (), lessons.rewrite(body.kind, body.before, body.after)
     number = lessons.keep(here.collection, event, photo)
-    here.teacher.expire()
-    ranked = best_of(given, here.teacher, len(given)).candidates if given else ()
+    here.taste.expire()
+    ranked = best_of(given, here.taste, len(given)).candidates if given else ()
     return Lesson(id=number, taste=taste(here), candidates=ranked)
 
 
@@ -73,4 +73,4 @@ def forget_all(here: Here) -> TasteRecord:
 @router.post("/ranking")
 def ranking(body: Unranked, here: Here) -> tuple[Candidate, ...]:
     """The candidates in the order of today's taste. No model is run."""
-    return best_of(body.candidates, here.teacher, len(body.candidates)).candidates
+    return best_of(body.candidates, here.taste, len(body.candidates)).candidates

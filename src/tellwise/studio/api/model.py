@@ -29,14 +29,14 @@ async def caption(body: CaptionBody, request: Request, here: Here) -> Caption:
     choices = body.choices()
     job = here.job(dict(choices))
     if body.candidates and body.rank is None:
-        choices["rank"] = here.teacher
+        choices["rank"] = here.taste
         if body.photo is not None:
             asked = body.photo, job, body.candidates
             if stored := await run_in_threadpool(here.stored_candidates, *asked):
                 return stored
     priority = Priority.SLOW if "rank" in choices else Priority.DIAL
     return await _answer(
-        request, body, priority, lambda seen: here.desk.captioner.caption(seen, **choices)
+        request, body, priority, lambda seen: here.queue.captioner.caption(seen, **choices)
     )
 
 
@@ -44,7 +44,7 @@ async def caption(body: CaptionBody, request: Request, here: Here) -> Caption:
 async def grid(body: About, request: Request, here: Here) -> Grid:
     """Four length bands by five levels."""
     return await _answer(
-        request, body, Priority.SLOW, lambda seen: here.desk.captioner.grid(seen, **body.choices())
+        request, body, Priority.SLOW, lambda seen: here.queue.captioner.grid(seen, **body.choices())
     )
 
 
@@ -53,7 +53,7 @@ async def describe(body: DescribeBody, request: Request, here: Here) -> Descript
     """A detailed sentence, with the regions and relations that it comes from."""
     asked = {"boxes": body.boxes, "upright": body.upright, **body.choices()}
     return await _answer(
-        request, body, Priority.SLOW, lambda seen: here.desk.captioner.describe(seen, **asked)
+        request, body, Priority.SLOW, lambda seen: here.queue.captioner.describe(seen, **asked)
     )
 
 
@@ -62,7 +62,10 @@ async def explain(body: ExplainBody, request: Request, here: Here) -> Explanatio
     """Where each noun phrase of a caption is, and whether it is in the image at all."""
     asked = {"caption": body.caption, "method": body.method, **body.choices()}
     explained = await _answer(
-        request, body, Priority.EXPLANATION, lambda seen: here.desk.captioner.explain(seen, **asked)
+        request,
+        body,
+        Priority.EXPLANATION,
+        lambda seen: here.queue.captioner.explain(seen, **asked),
     )
     if body.photo is not None:
         await run_in_threadpool(here.note_doubt, body.photo, explained)
@@ -83,7 +86,7 @@ async def _answer(
     image = await run_in_threadpool(
         lambda: about.content() if about.photo is None else here.folder.file_of(about.photo)
     )
-    answer: asyncio.Future[_Result] = asyncio.wrap_future(here.desk.ask(priority, image, call))
+    answer: asyncio.Future[_Result] = asyncio.wrap_future(here.queue.ask(priority, image, call))
     hung_up = asyncio.ensure_future(request.receive())
     try:
         await asyncio.wait((answer, hung_up), return_when=asyncio.FIRST_COMPLETED)

@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from tellwise.collection import edits
-from tellwise.collection.review import ids_by_path, ids_to_review
-from tellwise.collection.store import Order, UnknownPhotoError, View
+from tellwise.collection.review.queue import ids_by_path, ids_to_review
+from tellwise.collection.store import edits
+from tellwise.collection.store.collection import Order, UnknownPhotoError, View
 from tellwise.errors import RequestError
 from tellwise.studio.api import BINARY_BODY, Here
 from tellwise.studio.api.bodies import Draft, Edit
@@ -22,7 +22,7 @@ def listing(here: Here, view: View = "all", search: str = "", order: Order = "pa
     """Every photo in a view whose path or text holds all the words of `search`."""
     if order == "path":
         return Listing(ids=ids_by_path(here.collection, view, search))
-    return Listing(ids=ids_to_review(here.collection, view, search, here.teacher.lesson))
+    return Listing(ids=ids_to_review(here.collection, view, search, here.taste.lesson))
 
 
 @router.get("/photos")

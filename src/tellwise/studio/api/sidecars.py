@@ -6,8 +6,9 @@ from typing import Literal
 from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 
-from tellwise.collection import clashes, edits, sync
-from tellwise.collection.database import CollectionError, storable
+from tellwise.collection.export import clashes, sync
+from tellwise.collection.store import edits
+from tellwise.collection.store.database import CollectionError, storable
 from tellwise.studio.api import BINARY_BODY, Here
 from tellwise.studio.api.bodies import Live, Settlement
 from tellwise.studio.records import PhotoRecord, SidecarsRecord

@@ -4,8 +4,9 @@ from typing import Annotated, assert_never
 
 from fastapi import APIRouter, Body
 
-from tellwise.collection import actions, edits, history, steering
-from tellwise.collection.photo import Photo
+from tellwise.collection.review import actions, steering
+from tellwise.collection.store import edits, history
+from tellwise.collection.store.photo import Photo
 from tellwise.studio.api import Here
 from tellwise.studio.api.bodies import Revision
 from tellwise.studio.api.step_bodies import (

@@ -1,0 +1,1 @@
+"""Photos are decoded in other processes, so that a bad file costs nothing else."""

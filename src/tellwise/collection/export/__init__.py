@@ -1,0 +1,1 @@
+"""The files that hold texts outside the collection: reading, writing and restoring them."""

@@ -1,0 +1,97 @@
+"""Bring some photos' text sidecars in step with the collection, without a scan of the folder."""
+
+import os
+from collections.abc import Callable, Sequence
+
+from tellwise.collection.export.formats.exiftool import ExifTool
+from tellwise.collection.export.ledger import Ledger
+from tellwise.collection.export.outputs import Outputs
+from tellwise.collection.export.sidecars import Sidecars
+from tellwise.collection.report import Report
+from tellwise.collection.scan.selection import Selection
+from tellwise.collection.scan.walk import Found, Listing, stem_of
+from tellwise.collection.store.collection import Collection
+from tellwise.collection.store.database import folded, storable, unpacked
+from tellwise.collection.store.photo import Photo
+
+KINDS = ("txt", "caption")
+_PHOTOS_AT_ONCE = 200
+
+
+def is_live(collection: Collection) -> bool:
+    """Whether the user wants sidecars written as they type."""
+    return bool(collection.db.value("SELECT value FROM preferences WHERE name = 'live sidecars'"))
+
+
+def set_live(collection: Collection, live: bool) -> None:
+    collection.db.rows("REPLACE INTO preferences VALUES ('live sidecars', ?)", live)
+
+
+def sidecar_of(photo: Photo, kind: str) -> str:
+    return f"{stem_of(photo.path)}.{kind}"
+
+
+def has_sidecar(collection: Collection, photo: Photo, kind: str) -> bool:
+    """Or had one, when it was last looked for."""
+    path = sidecar_of(photo, kind)
+    return os.path.lexists(collection.folder / path) or bool(Ledger(collection).seen(path))
+
+
+def sync(
+    collection: Collection,
+    photos: Sequence[Photo],
+    *,
+    write: bool,
+    may_use: Callable[[str], bool] = lambda _: True,
+) -> Report:
+    """Take in outside edits. With `write`, the files take the photos' texts in turn.
+
+    A photo with no sidecar gets one only for a text that a person wrote or approved.
+    """
+    report = Report()
+    chosen = {
+        kind: {each.id: each for each in photos if has_sidecar(collection, each, kind)}
+        for kind in KINDS
+    }
+    if write:
+        bare = [it for it in photos if it.protected and not any(it.id in chosen[k] for k in KINDS)]
+        if bare:
+            in_use = Ledger(collection).kinds()
+            usual = next((kind for kind in KINDS if kind in in_use), KINDS[0])
+            chosen[usual] |= {each.id: each for each in bare}
+    if not any(chosen.values()):
+        return report
+    with collection.writing_files():
+        listing = _listing(collection, photos)
+        # Every kind is read before any is written, so that an outside edit reaches the other.
+        for is_writing in dict.fromkeys((False, write)):
+            for kind, some in chosen.items():
+                paths = [it.path for it in some.values() if may_use(sidecar_of(it, kind))]
+                _go_through(collection, listing, kind, paths, is_writing, report)
+    return report
+
+
+def _go_through(
+    collection: Collection,
+    listing: Listing,
+    kind: str,
+    paths: list[str],
+    write: bool,
+    report: Report,
+) -> None:
+    if not (paths := [path for path in paths if path in listing.photos]):
+        return
+    sidecars = Sidecars(collection, listing, Outputs((kind,)), ExifTool(), report, earlier=False)
+    for start in range(0, len(paths), _PHOTOS_AT_ONCE):
+        photos = filter(None, map(collection.at, paths[start : start + _PHOTOS_AT_ONCE]))
+        standings = sidecars.read(list(photos))
+        if write:
+            sidecars.write(standings)
+
+
+def _listing(collection: Collection, photos: Sequence[Photo]) -> Listing:
+    """With every photo that might want the same sidecars."""
+    start = folded(storable(stem_of(photos[0].path))) if len(photos) == 1 else ""
+    sql = "SELECT path, size, modified FROM photos WHERE NOT missing AND instr(searchable, ?) = 1"
+    found = (Found(unpacked(path), *rest) for path, *rest in collection.db.rows(sql, start))
+    return Listing(Selection(), {each.path: each for each in found})

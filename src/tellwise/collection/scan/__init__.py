@@ -1,0 +1,1 @@
+"""Finding a folder's photos, and following them when they change or move."""

@@ -1,0 +1,45 @@
+"""The captioner behind its worker, with the last few images that it saw."""
+
+import hashlib
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from tellwise.studio.pictures import decoded, naming, version_of
+from tellwise.studio.worker import Priority, Worker
+
+if TYPE_CHECKING:
+    from tellwise.captioner import Captioner, Seen
+
+_IMAGES_KEPT = 8
+
+_Result = TypeVar("_Result")
+
+
+class ModelQueue:
+    def __init__(self, captioner: "Captioner") -> None:
+        self.captioner = captioner
+        self.worker = Worker()
+        self.is_warm = False
+        """Whether the model has answered once, and so is loaded."""
+        self._seen: OrderedDict[Hashable, Seen] = OrderedDict()
+
+    def ask(
+        self, priority: Priority, image: Path | bytes, call: Callable[["Seen"], _Result]
+    ) -> Future[_Result]:
+        def work() -> _Result:
+            with naming(image):
+                result = call(self._look(image))
+            self.is_warm = True
+            return result
+
+        return self.worker.submit(priority, work)
+
+    def _look(self, image: Path | bytes) -> "Seen":
+        key = version_of(image) if isinstance(image, Path) else hashlib.sha256(image).digest()
+        self._seen[key] = seen = self._seen.pop(key, None) or self.captioner.look(decoded(image))
+        if len(self._seen) > _IMAGES_KEPT:
+            self._seen.popitem(last=False)
+        return seen
