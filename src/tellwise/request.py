@@ -1,11 +1,17 @@
-"""What a user asks of a caption, checked once and then passed everywhere."""
+"""What a user asks of a caption, checked once and then passed everywhere.
+
+`Style` is the one declaration of the style options. Python's keywords, the command line's flags
+and the HTTP bodies all follow from it. To add an option, give it an entry there, and a field on
+`Request` for its checked value.
+"""
 
 import operator
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Any, TypedDict, Unpack
+from functools import partial
+from typing import Annotated, Any, TypedDict, Unpack, get_args, get_type_hints
 
 from tellwise.errors import RequestError
 
@@ -14,6 +20,14 @@ DENSE_WORDS, USUAL_DENSE_WORDS = (20, 60), (25, 45)
 MOST_CANDIDATES = 50
 BANDS = ((7, 9), (10, 14), (15, 19), (20, 24))
 LEVELS = (1, 2, 3, 4, 5)
+LONGEST_PASSAGE = 2000
+"""In characters, of a context or an instruction."""
+
+PRESETS: dict[str, "Style"] = {
+    "alt-text": {"max_chars": 125, "neutral": True},
+    "news": {"words": (7, 9), "imageability": 2},
+    "training-set": {"words": (20, 30), "imageability": 5},
+}
 
 _LEVEL_NAMES = {"low": 1, "mid": 3, "high": 5, **{str(level): level for level in LEVELS}}
 _LONGEST_TEXT = 500
@@ -27,87 +41,13 @@ class Effort(StrEnum):
     CAREFUL = "careful"
 
 
-class Style(TypedDict, total=False):
-    """How a sentence should read. None means not asked, or left to the preset."""
-
-    words: int | tuple[int, int] | str | None
-    max_chars: int | None
-    imageability: int | str | None
-    preset: str | None
-    neutral: bool | None
-    subject: str | None
-    avoid: Iterable[str] | str | None
-    prefix: str | None
-    suffix: str | None
-    effort: str | None
-
-
-class Choices(Style, total=False):
-    """With these, all the keywords of `Captioner.caption`."""
-
-    candidates: int | None
-    rank: Any
-    """A ranker's name, or a Taste."""
-    focus: Any
-    """A box or several."""
-    ignore: Any
-
-
-PRESETS: dict[str, Style] = {
-    "alt-text": {"max_chars": 125, "neutral": True},
-    "news": {"words": (7, 9), "imageability": 2},
-    "training-set": {"words": (20, 30), "imageability": 5},
-}
-
-
-@dataclass(frozen=True)
-class Request:
-    words: tuple[int, int] | None = None
-    max_chars: int | None = None
-    level: int | None = None
-    neutral: bool = False
-    subject: str = ""
-    avoid: tuple[str, ...] = ()
-    prefix: str = ""
-    suffix: str = ""
-    effort: Effort = Effort.NORMAL
-
-    @classmethod
-    def of(
-        cls, lengths: tuple[int, int] = (FEWEST_WORDS, MOST_WORDS), /, **style: Unpack[Style]
-    ) -> "Request":
-        if unknown := style.keys() - Style.__annotations__.keys():
-            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-        given = {name: value for name, value in style.items() if value is not None}
-        asked: dict[str, Any] = {**_preset(style.get("preset")), **given}
-        return cls(
-            words=_words(asked["words"], *lengths) if "words" in asked else None,
-            max_chars=_max_chars(asked["max_chars"]) if "max_chars" in asked else None,
-            level=_level(asked["imageability"]) if "imageability" in asked else None,
-            neutral=bool(asked.get("neutral")),
-            subject=_text("subject", asked.get("subject", "")).rstrip(" ,"),
-            avoid=_avoid(asked.get("avoid", ())),
-            prefix=_text("prefix", asked.get("prefix", "")),
-            suffix=_text("suffix", asked.get("suffix", "")),
-            effort=_effort(asked.get("effort", Effort.NORMAL)),
-        )
-
-
-def candidate_count(count: object) -> int:
-    if isinstance(count, bool) or not isinstance(count, int) or not 1 <= count <= MOST_CANDIDATES:
-        raise RequestError(f"candidates must be from 1 to {MOST_CANDIDATES}, not {count!r}")
-    return count
-
-
-def _preset(name: str | None) -> Style:
-    if name is None:
-        return {}
+def _preset(name: object) -> "Style":
     if (preset := PRESETS.get(str(name).strip().lower())) is None:
         raise RequestError(f"unknown preset {name!r}; use {', '.join(PRESETS)}")
     return preset
 
 
-def _words(words: Any, fewest: int, most: int) -> tuple[int, int]:
+def _words(words: Any) -> tuple[int, int]:
     try:
         if isinstance(words, str):
             limits = [int(part) for part in re.split("[-\u2013]", words)]
@@ -118,14 +58,12 @@ def _words(words: Any, fewest: int, most: int) -> tuple[int, int]:
         raise RequestError(f"words must be a count or a range like 10-14, not {words!r}") from None
     if low > high:
         raise RequestError(f"the word range {low}-{high} is backwards")
-    if low < fewest or high > most:
-        raise RequestError(f"words must be from {fewest} to {most}, not {words!r}")
     return low, high
 
 
-def _max_chars(limit: object) -> int:
+def _limit(unit: str, limit: object) -> int:
     if isinstance(limit, bool) or not isinstance(limit, int) or limit < 1:
-        raise RequestError(f"the character limit must be a whole number above 0, not {limit!r}")
+        raise RequestError(f"the {unit} limit must be a whole number above 0, not {limit!r}")
     return limit
 
 
@@ -142,15 +80,176 @@ def _effort(effort: object) -> Effort:
         raise RequestError(f"effort must be quick, normal or careful, not {effort!r}") from None
 
 
-def _text(name: str, text: object) -> str:
-    if not isinstance(text, str) or len(text) > _LONGEST_TEXT:
-        raise RequestError(f"{name} must be a text of at most {_LONGEST_TEXT} characters")
+def _valid_text(name: str, text: object, longest: int) -> str:
+    if not isinstance(text, str) or len(text) > longest:
+        raise RequestError(f"{name} must be a text of at most {longest} characters")
     if re.search("[\ud800-\udfff]", text):
         raise RequestError(f"{name} holds bytes that are not valid text")
-    return " ".join(text.split())
+    return text
+
+
+def _line(name: str, text: object) -> str:
+    return " ".join(_valid_text(name, text, _LONGEST_TEXT).split())
+
+
+def _passage(name: str, text: object) -> str:
+    """Unlike a line, it keeps its line breaks, which set a heading apart from a paragraph."""
+    lines = (line.split() for line in _valid_text(name, text, LONGEST_PASSAGE).splitlines())
+    return "\n".join(" ".join(words) for words in lines if words)
+
+
+def _subject(subject: object) -> str:
+    return _line("subject", subject).rstrip(" ,")
 
 
 def _avoid(avoid: object) -> tuple[str, ...]:
     entries = avoid if isinstance(avoid, Iterable) and not isinstance(avoid, str) else [avoid]
-    words = (word for entry in entries for word in re.split("[,;]", _text("avoid", entry)))
+    words = (word for entry in entries for word in re.split("[,;]", _line("avoid", entry)))
     return tuple(dict.fromkeys(word.strip().lower() for word in words if word.strip()))
+
+
+def _language(code: object) -> str:
+    """As BCP 47 spells it: "pt-BR", "zh-Hant". Plain English is the default, and so is empty."""
+    pattern = "(?:([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|[0-9]{3}))?)?"
+    if not (parts := re.fullmatch(pattern, _line("language", code).lower())):
+        raise RequestError(f"language must be a code such as de, es or pt-BR, not {code!r}")
+    language, script, region = parts.groups("")
+    spelled = "-".join(filter(None, (language, script.title(), region.upper())))
+    return "" if spelled == "en" else spelled
+
+
+@dataclass(frozen=True)
+class Option:
+    """How one style option is explained and read."""
+
+    read: Callable[[Any], Any]
+    """Checks a user's value, and gives what `Request` holds."""
+    metavar: str | None
+    help: str
+    field: str | None = None
+    """Its name on `Request`, where that differs."""
+
+
+class Style(TypedDict, total=False):
+    """How a sentence should read. None means not asked, or left to the preset."""
+
+    words: Annotated[
+        int | tuple[int, int] | str | None,
+        Option(
+            _words, "N|LO-HI", f"A count or a range of words, from {FEWEST_WORDS} to {MOST_WORDS}."
+        ),
+    ]
+    max_chars: Annotated[
+        int | None, Option(partial(_limit, "character"), "N", "At most this many characters.")
+    ]
+    max_tokens: Annotated[
+        int | None, Option(partial(_limit, "token"), "N", "At most this many of CLIP's tokens.")
+    ]
+    imageability: Annotated[
+        int | str | None,
+        Option(_level, "LEVEL", "1 (abstract) to 5 (vivid), low, mid or high.", field="level"),
+    ]
+    preset: Annotated[
+        str | None, Option(_preset, "NAME", f"{', '.join(PRESETS)}; other options override it.")
+    ]
+    neutral: Annotated[bool | None, Option(bool, None, "Do not guess anyone's gender.")]
+    subject: Annotated[str | None, Option(_subject, "TEXT", "What to call the main subject.")]
+    avoid: Annotated[Iterable[str] | str | None, Option(_avoid, "WORD,...", "Words not to use.")]
+    prefix: Annotated[
+        str | None,
+        Option(partial(_line, "prefix"), "TEXT", "Text to put first; it counts toward the limits."),
+    ]
+    suffix: Annotated[
+        str | None,
+        Option(partial(_line, "suffix"), "TEXT", "Text to put last; it counts toward the limits."),
+    ]
+    effort: Annotated[
+        str | None,
+        Option(
+            _effort, "NAME", "quick (no checks of what is said), normal (the default) or careful."
+        ),
+    ]
+    context: Annotated[
+        str | None,
+        Option(
+            partial(_passage, "context"), "TEXT", "The text around the image, such as its heading."
+        ),
+    ]
+    instruction: Annotated[
+        str | None,
+        Option(
+            partial(_passage, "instruction"), "TEXT", "Your own request, to an hf: or server model."
+        ),
+    ]
+    language: Annotated[
+        str | None,
+        Option(_language, "CODE", "The language that an hf: or server model writes in, like de."),
+    ]
+
+
+class Choices(Style, total=False):
+    """With these, all the keywords of `Captioner.caption`."""
+
+    candidates: int | None
+    rank: Any
+    """A ranker's name, or a Taste."""
+    focus: Any
+    """A box or several."""
+    ignore: Any
+
+
+STYLE_TYPES: dict[str, Any] = get_type_hints(Style)
+STYLE_OPTIONS: dict[str, Option] = {
+    name: get_args(hint)[1] for name, hint in get_type_hints(Style, include_extras=True).items()
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    """A `Style` with its preset applied and every value checked. `Request.of` makes one."""
+
+    words: tuple[int, int] | None = None
+    max_chars: int | None = None
+    level: int | None = None
+    neutral: bool = False
+    subject: str = ""
+    avoid: tuple[str, ...] = ()
+    prefix: str = ""
+    suffix: str = ""
+    effort: Effort = Effort.NORMAL
+    max_tokens: int | None = None
+    context: str = ""
+    instruction: str = ""
+    language: str = ""
+
+    @classmethod
+    def of(
+        cls, lengths: tuple[int, int] = (FEWEST_WORDS, MOST_WORDS), /, **style: Unpack[Style]
+    ) -> "Request":
+        """lengths: the fewest and the most words that may be asked for."""
+        if unknown := style.keys() - STYLE_OPTIONS.keys():
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        asked: dict[str, Any] = {name: value for name, value in style.items() if value is not None}
+        if "preset" in asked:
+            asked = {**_preset(asked.pop("preset")), **asked}
+        given = ((name, STYLE_OPTIONS[name], value) for name, value in asked.items())
+        request = cls(**{option.field or name: option.read(value) for name, option, value in given})
+        (fewest, most), (low, high) = lengths, request.words or lengths
+        if low < fewest or high > most:
+            raise RequestError(f"words must be from {fewest} to {most}, not {asked['words']!r}")
+        return request
+
+    @property
+    def is_english(self) -> bool:
+        return self.language.partition("-")[0] in ("", "en")
+
+    def asked(self) -> dict[str, Any]:
+        """The fields that differ from their defaults, so that a new option changes no record."""
+        values = ((each, getattr(self, each.name)) for each in fields(self))
+        return {each.name: value for each, value in values if value != each.default}
+
+
+def candidate_count(count: object) -> int:
+    if isinstance(count, bool) or not isinstance(count, int) or not 1 <= count <= MOST_CANDIDATES:
+        raise RequestError(f"candidates must be from 1 to {MOST_CANDIDATES}, not {count!r}")
+    return count

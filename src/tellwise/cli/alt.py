@@ -31,6 +31,7 @@ _MESSAGES = {
 }
 
 
+@options.styled(preset="alt-text")
 def alt(
     context: typer.Context,
     paths: Annotated[
@@ -46,16 +47,6 @@ def alt(
             metavar="FOLDER", exists=True, file_okay=False, help="Where an address with / leads."
         ),
     ] = None,
-    words: options.Words = None,
-    max_chars: options.MaxChars = None,
-    imageability: options.Imageability = None,
-    preset: options.Preset = "alt-text",
-    neutral: options.Neutral = None,
-    subject: options.Subject = None,
-    avoid: options.Avoid = None,
-    prefix: options.Prefix = None,
-    suffix: options.Suffix = None,
-    effort: options.Effort = None,
     model: options.Model = None,
     device: options.Device = "auto",
     lexicon: options.LexiconFile = None,

@@ -10,19 +10,10 @@ from tellwise.cli.reporting import each_of, report
 from tellwise.results import Caption, Grid
 
 
+@options.styled()
 def caption(
     context: typer.Context,
     images: options.Images,
-    words: options.Words = None,
-    max_chars: options.MaxChars = None,
-    imageability: options.Imageability = None,
-    preset: options.Preset = None,
-    neutral: options.Neutral = None,
-    subject: options.Subject = None,
-    avoid: options.Avoid = None,
-    prefix: options.Prefix = None,
-    suffix: options.Suffix = None,
-    effort: options.Effort = None,
     candidates: options.Candidates = None,
     rank: options.Rank = None,
     focus: options.Focus = None,
@@ -44,17 +35,10 @@ def caption(
     report(images, results, None if json else show)
 
 
+@options.styled(without=("words", "imageability"))
 def grid(
     context: typer.Context,
     images: options.Images,
-    max_chars: options.MaxChars = None,
-    preset: options.Preset = None,
-    neutral: options.Neutral = None,
-    subject: options.Subject = None,
-    avoid: options.Avoid = None,
-    prefix: options.Prefix = None,
-    suffix: options.Suffix = None,
-    effort: options.Effort = None,
     model: options.Model = None,
     device: options.Device = "auto",
     lexicon: options.LexiconFile = None,

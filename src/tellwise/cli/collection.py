@@ -64,19 +64,10 @@ Workers = Annotated[
 ]
 
 
+@options.styled()
 def batch(
     context: typer.Context,
     folder: Folder,
-    words: options.Words = None,
-    max_chars: options.MaxChars = None,
-    imageability: options.Imageability = None,
-    preset: options.Preset = None,
-    neutral: options.Neutral = None,
-    subject: options.Subject = None,
-    avoid: options.Avoid = None,
-    prefix: options.Prefix = None,
-    suffix: options.Suffix = None,
-    effort: options.Effort = None,
     candidates: options.Candidates = None,
     rank: options.Rank = None,
     focus: options.Focus = None,

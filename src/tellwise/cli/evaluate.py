@@ -26,6 +26,7 @@ _EXCLUSIVE = {
 }
 
 
+@options.styled()
 def evaluate(
     context: typer.Context,
     captions: options.Captions = None,
@@ -64,16 +65,6 @@ def evaluate(
     ] = False,
     split: options.Split = None,
     limit: options.Limit = None,
-    words: options.Words = None,
-    max_chars: options.MaxChars = None,
-    imageability: options.Imageability = None,
-    preset: options.Preset = None,
-    neutral: options.Neutral = None,
-    subject: options.Subject = None,
-    avoid: options.Avoid = None,
-    prefix: options.Prefix = None,
-    suffix: options.Suffix = None,
-    effort: options.Effort = None,
     model: options.Model = None,
     device: options.Device = "auto",
     lexicon: options.LexiconFile = None,
@@ -155,7 +146,8 @@ def evaluate(
 
 
 def _check_modes(context: typer.Context, results_wanted: int) -> None:
-    given = {name for name, value in context.params.items() if value not in (None, False, (), [])}
+    values = {**context.params, **options.style_of(context)}
+    given = {name for name, value in values.items() if value not in (None, False, (), [])}
     for one, others in _EXCLUSIVE.items():
         if one in given and (clash := given.intersection(others)):
             raise RequestError(f"--{one} does not go with --{min(clash)}")

@@ -27,6 +27,7 @@ Out = Annotated[
 ]
 
 
+@options.styled()
 def explain(
     context: typer.Context,
     images: options.Images,
@@ -37,16 +38,6 @@ def explain(
         str, typer.Option(metavar="NAME", help="attention, or grad-cam (needs PyTorch).")
     ] = "attention",
     out: Out = None,
-    words: options.Words = None,
-    max_chars: options.MaxChars = None,
-    imageability: options.Imageability = None,
-    preset: options.Preset = None,
-    neutral: options.Neutral = None,
-    subject: options.Subject = None,
-    avoid: options.Avoid = None,
-    prefix: options.Prefix = None,
-    suffix: options.Suffix = None,
-    effort: options.Effort = None,
     model: options.Model = None,
     device: options.Device = "auto",
     lexicon: options.LexiconFile = None,
@@ -65,6 +56,7 @@ def explain(
     report(images, each_of(images, answer), None if json else _headed(images, _show_groundings))
 
 
+@options.styled(helps={"words": "From 20 to 60; by default, as many as it is sure of."})
 def describe(
     context: typer.Context,
     images: options.Images,
@@ -76,19 +68,6 @@ def describe(
         bool, typer.Option("--upright", help="First turn a sideways or upside-down photo.")
     ] = False,
     out: Out = None,
-    words: Annotated[
-        str | None,
-        options.style_option("From 20 to 60; by default, as many as it is sure of.", "N|LO-HI"),
-    ] = None,
-    max_chars: options.MaxChars = None,
-    imageability: options.Imageability = None,
-    preset: options.Preset = None,
-    neutral: options.Neutral = None,
-    subject: options.Subject = None,
-    avoid: options.Avoid = None,
-    prefix: options.Prefix = None,
-    suffix: options.Suffix = None,
-    effort: options.Effort = None,
     model: options.Model = None,
     device: options.Device = "auto",
     lexicon: options.LexiconFile = None,

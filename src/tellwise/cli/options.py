@@ -1,43 +1,72 @@
 """The options that several commands share."""
 
+import inspect
 import re
+from collections.abc import Callable, Container, Iterable, Mapping
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 
 from typer import Argument, Context, Option
 
 from tellwise.errors import RequestError
-from tellwise.request import MOST_CANDIDATES, PRESETS, Choices, Style
+from tellwise.request import MOST_CANDIDATES, STYLE_OPTIONS, STYLE_TYPES, Choices, Style
 
 if TYPE_CHECKING:
     from tellwise.captioner import Captioner
 
 
-def style_option(text: str, metavar: str | None = None) -> Any:
-    return Option(help=text, metavar=metavar, rich_help_panel="Style", show_default=False)
+_Command = Callable[..., None]
+# A style option's parameter is named apart, as commands already have a `context`.
+_STYLE = "style_"
 
 
-Words = Annotated[str | None, style_option("A count or a range of words, from 4 to 30.", "N|LO-HI")]
-MaxChars = Annotated[int | None, style_option("At most this many characters.", "N")]
-Imageability = Annotated[
-    str | None, style_option("1 (abstract) to 5 (vivid), low, mid or high.", "LEVEL")
-]
-Preset = Annotated[
-    str | None, style_option(f"{', '.join(PRESETS)}; other options override it.", "NAME")
-]
-Neutral = Annotated[bool | None, style_option("Do not guess anyone's gender.")]
-Subject = Annotated[str | None, style_option("What to call the main subject.", "TEXT")]
-Avoid = Annotated[list[str] | None, style_option("Words not to use.", "WORD,...")]
-Prefix = Annotated[
-    str | None, style_option("Text to put first; it counts toward the limits.", "TEXT")
-]
-Suffix = Annotated[
-    str | None, style_option("Text to put last; it counts toward the limits.", "TEXT")
-]
-Effort = Annotated[
-    str | None,
-    style_option("quick (no checks of what is said), normal (the default) or careful.", "NAME"),
-]
+def styled(
+    *,
+    only: Container[str] = STYLE_OPTIONS,
+    without: Container[str] = (),
+    helps: Mapping[str, str] | None = None,
+    **defaults: Any,
+) -> Callable[[_Command], _Command]:
+    """Gives a command a flag for each style option. It reads their values with `style_of`."""
+    flags = [
+        _style_flag(name, (helps or {}).get(name), defaults.get(name))
+        for name in STYLE_OPTIONS
+        if name in only and name not in without
+    ]
+
+    def decorate(command: _Command) -> _Command:
+        @wraps(command)
+        def with_style(**given: Any) -> None:
+            command(**{name: v for name, v in given.items() if not name.startswith(_STYLE)})
+
+        signature = inspect.signature(command, eval_str=True)
+        parameters = [*signature.parameters.values(), *flags]
+        with_style.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        with_style.__annotations__ = {each.name: each.annotation for each in parameters}
+        return with_style
+
+    return decorate
+
+
+def _style_flag(name: str, text: str | None, default: Any) -> inspect.Parameter:
+    option, types = STYLE_OPTIONS[name], get_args(STYLE_TYPES[name])
+    kind: Any = list[str] if Iterable[str] in types else str if str in types else types[0]
+    flag = name.replace("_", "-")
+    declared = Option(
+        f"--{flag}/--no-{flag}" if kind is bool else f"--{flag}",
+        help=text or option.help,
+        metavar=option.metavar,
+        rich_help_panel="Style",
+        show_default=False,
+    )
+    return inspect.Parameter(
+        _STYLE + name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=default,
+        annotation=Annotated[kind | None, declared],
+    )
+
 
 Candidates = Annotated[
     int | None, Option(metavar="K", help=f"Show the best K captions, up to {MOST_CANDIDATES}.")
@@ -97,14 +126,14 @@ Limit = Annotated[int | None, Option(min=1, metavar="PHOTOS", help="Use only the
 
 def style_of(context: Context) -> Style:
     """Those of the running command's options that make up a request."""
-    names = Style.__annotations__.keys() & context.params.keys()
-    return cast(Style, {name: context.params[name] for name in names})
+    names = (name for name in STYLE_OPTIONS if _STYLE + name in context.params)
+    return cast(Style, {name: context.params[_STYLE + name] for name in names})
 
 
 def choices_of(context: Context) -> Choices:
     """The same with the candidates, ranker and boxes."""
     names = Choices.__annotations__.keys() & context.params.keys()
-    return cast(Choices, {name: context.params[name] for name in names})
+    return cast(Choices, {**style_of(context), **{name: context.params[name] for name in names}})
 
 
 def captioner_of(context: Context) -> "Captioner":

@@ -19,13 +19,14 @@ Folder = Annotated[Path, typer.Argument(file_okay=False, help="The study's folde
 
 
 @app.command()
+@options.styled(only=["words"])
 def pairs(
+    context: typer.Context,
     folder: Folder,
     captions: options.Captions = None,
     images: options.ImageFolder = None,
     split: options.Split = None,
     limit: options.Limit = None,
-    words: options.Words = None,
     model: options.Model = None,
     device: options.Device = "auto",
 ) -> None:
@@ -35,7 +36,7 @@ def pairs(
     from tellwise.language.lexicon import Lexicon
     from tellwise.scene import Models
 
-    request, levels = Request.of(words=words), study.LEVELS.values()
+    request, levels = Request.of(**options.style_of(context)), study.LEVELS.values()
     options.require_dataset(captions, images)
     study.require_unused(folder)
     photos = read_captions(captions, images, split, default_split="test")[:limit]

@@ -4,7 +4,7 @@ import json
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol, Unpack
@@ -21,7 +21,6 @@ from tellwise.request import (
     FEWEST_WORDS,
     MOST_WORDS,
     Choices,
-    Effort,
     Request,
     Style,
     candidate_count,
@@ -90,9 +89,7 @@ class BatchJob:
         """Who writes the captions, as it is stored."""
         settings: dict[str, Any] = {"tellwise": __version__, "model": self.model_path or "default"}
         lengths = DENSE_WORDS if self.dense else (FEWEST_WORDS, MOST_WORDS)
-        settings |= asdict(Request.of(lengths, **self._style)) | self._extras
-        if settings["effort"] is Effort.NORMAL:  # like every default, it is left out
-            del settings["effort"]
+        settings |= Request.of(lengths, **self._style).asked() | self._extras
         settings |= {"rank": "taste"} if self.feedback else {}
         settings |= {"dense": self.dense, "lexicon": self.lexicon and self.lexicon.name}
         return dict(json.loads(json.dumps({name: v for name, v in settings.items() if v})))

@@ -1,13 +1,16 @@
 """What the API is asked. Ranges are checked by the library, so its messages are the same here."""
 
 import base64
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterable
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, create_model, model_validator
 
 from tellwise.collection.store.edits import LONGEST_TEXT
 from tellwise.errors import RequestError
-from tellwise.request import MOST_CANDIDATES, Choices
+from tellwise.request import MOST_CANDIDATES, STYLE_OPTIONS, STYLE_TYPES, Choices
 from tellwise.results import Candidate, Caption
 from tellwise.studio.guard import MOST_BYTES
 
@@ -23,20 +26,22 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=LONGEST_TEXT)
 
 
-class StyleBody(Body):
-    words: StrictInt | tuple[int, int] | str | None = Field(default=None, examples=["10-14"])
-    max_chars: StrictInt | None = None
-    imageability: StrictInt | str | None = Field(
-        default=None, description="1 to 5, low, mid or high."
-    )
-    preset: str | None = None
-    neutral: bool | None = None
-    subject: str | None = None
-    avoid: Annotated[list[str], Field(max_length=500)] | str | None = None
-    prefix: str | None = None
-    suffix: str | None = None
-    effort: str | None = Field(default=None, description="quick, normal or careful.")
+def _style_field(name: str) -> Any:
+    """JSON has lists for iterables, and must not pass `true` or "5" off as a number."""
+    in_json = {int: StrictInt, Iterable[str]: Annotated[list[str], Field(max_length=500)]}
+    types = (in_json.get(each, each) for each in get_args(STYLE_TYPES[name]))
+    return reduce(or_, types), Field(default=None, description=STYLE_OPTIONS[name].help)
 
+
+if TYPE_CHECKING:
+    _StyleFields = Body
+else:
+    _StyleFields = create_model(
+        "_StyleFields", __base__=Body, **{name: _style_field(name) for name in STYLE_OPTIONS}
+    )
+
+
+class StyleBody(_StyleFields):
     def choices(self) -> Any:
         """Those of the fields that are keywords of `Captioner.caption`."""
         return self.model_dump(include=set(Choices.__annotations__), exclude_none=True)
