@@ -12,9 +12,10 @@ from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import distance_from_level
 from tellwise.request import Request
 from tellwise.search.attempts import plan, variations
-from tellwise.search.beams import Beam, BeamSearch, _likeliest
+from tellwise.search.beams import Beam, BeamSearch
 from tellwise.search.frame import Frame
 from tellwise.search.limits import check, substitutes
+from tellwise.search.shortlist import likeliest
 
 
 class KnownSentences:
@@ -313,5 +314,5 @@ def test_variations_share_out_any_count(count, level, words):
 @given(st.integers(1, 9000), st.integers(1, 64), st.integers(1, 5000), st.integers(0, 99))
 def test_the_shortcut_finds_the_likeliest_tokens_even_among_ties(size, count, distinct, seed):
     row, count = np.random.default_rng(seed).integers(distinct, size=size), min(count, size)
-    tokens = _likeliest(row.astype(np.float32), count)
+    tokens = likeliest(row.astype(np.float32), count)
     assert sorted(row[list(set(tokens))]) == sorted(row)[-count:]

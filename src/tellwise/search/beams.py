@@ -1,22 +1,22 @@
 """Beam search for one sentence, a step at a time, so that many can share each model step."""
 
+import heapq
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
+from tellwise.arrays import Floats
 from tellwise.language.grammar import indefinite_article, whole_part, with_articles_agreed
 from tellwise.search.limits import Checked
-from tellwise.search.mentions import Mentions, Wanted
+from tellwise.search.mentions import Mentions
 from tellwise.search.rules import FULL_STOPS, Rules, follows_inner_dot
+from tellwise.search.shortlist import Shortlist
 
 # How far down a beam's likeliest tokens to look for some that the rules allow.
 _TOKENS_TRIED = 64
-_SAMPLED_PER_TOKEN = 32
 
 
 class Vocabulary(Protocol):
@@ -49,6 +49,13 @@ class Proposal:
     """As the model wrote it, without the user's prefix and suffix."""
 
 
+class _Option(NamedTuple):
+    merit: float
+    beam: Beam | None = None
+    """None stands for one that the rules have yet to be asked about."""
+    has_ended: bool = False
+
+
 @dataclass
 class BeamSearch:
     vocabulary: Vocabulary
@@ -70,27 +77,42 @@ class BeamSearch:
         opening = self.rules.opening
         self._forced = self.vocabulary.tokens(f" {opening}") if opening else []
         self._full_stop = self.vocabulary.tokens(".")[0]
-        self._openings: dict[Wanted, list[int]] = {}
+        self._openings = {
+            wanted: [self.vocabulary.tokens(f" {name}")[0] for name in sorted(wanted.names)]
+            for wanted in (self.mentions.wanted if self.mentions else ())
+        }
+        named = (token for tokens in self._openings.values() for token in tokens)
+        self.watched = [self._full_stop, *self.substitutes, *self.substitutes.values(), *named]
+        """The tokens whose probabilities it needs, however low they are."""
 
-    def advance(self, logprobs: NDArray[np.float32]) -> None:
+    @property
+    def depth(self) -> int:
+        """How many of each beam's likeliest tokens it needs for the next step."""
+        must_begin = self.rules.must_end and not self.beams[0].text
+        return sys.maxsize if must_begin else _TOKENS_TRIED
+
+    def restart(self) -> None:
+        self.beams, self.finished = (Beam(),), []
+
+    def advance(self, logprobs: Floats) -> None:
         """Take the next token's log-probabilities, [beams, vocabulary]."""
+        self.advance_among([Shortlist.of(row, self.depth, self.watched) for row in logprobs])
+
+    def advance_among(self, rows: Sequence[Shortlist]) -> None:
+        """The same, given for each beam only what `depth` and `watched` ask for."""
         written = len(self.beams[0].tokens)
         if written < len(self._forced):
             self.beams = [self._force(written + 1)]
             return
         for banned, substitute in self.substitutes.items():
-            logprobs[:, substitute] = np.logaddexp(logprobs[:, substitute], logprobs[:, banned])
-        options = [
-            option
-            for parent, row in enumerate(logprobs)
-            for option in self._extensions(parent, row)
-        ]
-        options.sort(key=lambda option: -option[0].merit)
+            for row in rows:
+                row.pass_on(banned, substitute)
+        by_beam = [self._options(parent, row) for parent, row in enumerate(rows)]
         growing: list[Beam] = []
         has_trial = False
-        for beam, has_ended in options:
-            if len(growing) - has_trial == self.width:
-                break
+        for _, beam, has_ended in heapq.merge(*by_beam, key=_best_first):
+            if not beam:
+                continue
             if has_ended:
                 score = beam.merit / (len(beam.tokens) - len(self._forced))
                 own = with_articles_agreed(beam.text.removeprefix(self.rules.opening))
@@ -101,6 +123,8 @@ class BeamSearch:
             elif not has_trial:  # it will most likely fail, so it takes no other beam's place
                 growing.append(beam)
                 has_trial = True
+            if len(growing) - has_trial == self.width:
+                break
         self.beams = [] if self._is_settled(growing) else growing
 
     def _force(self, count: int) -> Beam:
@@ -109,33 +133,42 @@ class BeamSearch:
             return Beam(self.rules.opening, tokens)
         return Beam("".join(map(self.vocabulary.piece, tokens)).lstrip(), tokens)
 
-    def _extensions(self, parent: int, row: NDArray[np.float32]) -> list[tuple[Beam, bool]]:
-        beam = self.beams[parent]
-        must_begin = self.rules.must_end and not beam.text
-        tried = len(row) if must_begin else min(_TOKENS_TRIED, len(row))
-        likeliest = {self._full_stop, *_likeliest(row, tried)}
-        substitutes = set(self.substitutes.values())
-        extensions: list[tuple[Beam, bool]] = []
-        nudges = self._nudges(beam.text, row)
-        for token in sorted(likeliest | nudges.keys(), key=lambda it: -row[it] - nudges.get(it, 0)):
-            piece, logprob = self.vocabulary.piece(token), float(row[token])
+    def _options(self, parent: int, row: Shortlist) -> Iterable[_Option]:
+        """A beam's ways to go on, best first."""
+        beam, extensions = self.beams[parent], self._extensions(parent, row)
+        at_inner_dot = beam.text.endswith(".") and beam.text != self.rules.opening
+        if not (self.mentions or self.penalty or at_inner_dot or self.rules.must_end):
+            return extensions  # in order already, so the rules are asked only as far as needed
+        options = [each for each in extensions if each.beam]
+        if at_inner_dot:
+            options += self._ending_at_inner_dot(parent, row)
+        if not options and self.rules.must_end and beam.text:
+            whole = whole_part(beam.text)
+            text = whole if whole.startswith(self.rules.opening) else beam.text
+            cut = self._longer(parent, f"{text}.", self._full_stop, row.logprobs[self._full_stop])
+            return [_Option(cut.merit, cut, True)]
+        return sorted(options, key=_best_first)
+
+    def _extensions(self, parent: int, row: Shortlist) -> Iterator[_Option]:
+        beam, found = self.beams[parent], 0
+        nudged = self._nudged(beam.text, row)
+        order = (row.logprobs | nudged) if nudged else row.logprobs
+        tried = dict.fromkeys([*row.likeliest, self._full_stop, *nudged])
+        for token in sorted(tried, key=order.__getitem__, reverse=True):
+            logprob = row.logprobs[token]
+            yield _Option(beam.logprob + logprob)
+            piece = self.vocabulary.piece(token)
             is_inner = piece == "." and self.rules.allows_inner_dot(beam.text, logprob)
             ends = piece in FULL_STOPS and not is_inner
             piece = FULL_STOPS.get(piece, piece)
-            before = _with_article(beam.text, piece) if token in substitutes else beam.text
+            is_substitute = token in self.substitutes.values()
+            before = _with_article(beam.text, piece) if is_substitute else beam.text
             allows = self.rules.allows_stop if ends else self.rules.allows
             if is_inner or allows(before, piece, logprob):
-                extensions.append((self._longer(parent, before + piece, token, logprob), ends))
-                if len(extensions) > self.width:
-                    break
-        if beam.text.endswith(".") and beam.text != self.rules.opening:
-            extensions += self._ending_at_inner_dot(parent, row, likeliest)
-        if not extensions and self.rules.must_end and beam.text:
-            whole = whole_part(beam.text)
-            text = whole if whole.startswith(self.rules.opening) else beam.text
-            stop = self._full_stop
-            return [(self._longer(parent, f"{text}.", stop, float(row[stop])), True)]
-        return extensions
+                longer = self._longer(parent, before + piece, token, logprob)
+                yield _Option(longer.merit, longer, ends)
+                if (found := found + 1) > self.width:
+                    return
 
     def _longer(self, parent: int, text: str, token: int, logprob: float) -> Beam:
         beam, text = self.beams[parent], text.lstrip()
@@ -143,27 +176,23 @@ class BeamSearch:
         bonus -= self.penalty(text) if self.penalty else 0.0
         return Beam(text, (*beam.tokens, token), beam.logprob + logprob, parent, bonus)
 
-    def _ending_at_inner_dot(
-        self, parent: int, row: NDArray[np.float32], likeliest: Iterable[int]
-    ) -> list[tuple[Beam, bool]]:
+    def _ending_at_inner_dot(self, parent: int, row: Shortlist) -> list[_Option]:
         """The dot of "U.S." ends the sentence as far as the model has nothing to go on with."""
-        beam = self.beams[parent]
-        onward = [it for it in likeliest if follows_inner_dot(beam.text, self.vocabulary.piece(it))]
-        logprob = math.log(max(1 - float(np.exp(row[onward]).sum()), 1e-9))
+        beam, piece = self.beams[parent], self.vocabulary.piece
+        onward = [it for it in row.likeliest if follows_inner_dot(beam.text, piece(it))]
+        logprob = math.log(max(1 - sum(math.exp(row.logprobs[it]) for it in onward), 1e-9))
         if not self.rules.allows_stop(beam.text[:-1], ".", logprob):
             return []
-        return [(replace(beam, logprob=beam.logprob + logprob, parent=parent), True)]
+        ended = replace(beam, logprob=beam.logprob + logprob, parent=parent)
+        return [_Option(ended.merit, ended, True)]
 
-    def _nudges(self, text: str, row: NDArray[np.float32]) -> dict[int, float]:
-        """The likeliest way into each thing that is still to be named, and what naming it earns."""
-        nudges = {}
+    def _nudged(self, text: str, row: Shortlist) -> dict[int, float]:
+        """The likeliest way into each thing that is still to be named, with what that earns."""
+        nudged = {}
         for wanted in self.mentions.missing(text) if self.mentions else ():
-            if wanted not in self._openings:
-                spelled = (self.vocabulary.tokens(f" {name}") for name in sorted(wanted.names))
-                self._openings[wanted] = [tokens[0] for tokens in spelled]
-            openings = self._openings[wanted]
-            nudges[openings[int(row[openings].argmax())]] = wanted.worth
-        return nudges
+            token = max(self._openings[wanted], key=row.logprobs.__getitem__)
+            nudged[token] = row.logprobs[token] + wanted.worth
+        return nudged
 
     def _is_settled(self, growing: Sequence[Beam]) -> bool:
         """Whether a caption meets the limits and no beam is doing better than it so far."""
@@ -175,11 +204,8 @@ class BeamSearch:
         return max(scores) >= best.merit / (len(best.tokens) - len(self._forced) + 1)
 
 
-def _likeliest(row: NDArray[np.float32], count: int) -> list[int]:
-    """Ranks only the tokens that reach a floor, which is found cheaply on a sample of them."""
-    sample = row[:: max(len(row) // (_SAMPLED_PER_TOKEN * count), 1)]
-    tokens = np.flatnonzero(row >= np.sort(sample)[-count])
-    return [int(token) for token in tokens[np.argpartition(row[tokens], -count)[-count:]]]
+def _best_first(option: _Option) -> float:
+    return -option.merit
 
 
 def _with_article(text: str, word: str) -> str:

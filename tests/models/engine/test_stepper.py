@@ -13,9 +13,9 @@ from tellwise.search.rules import Rules
 class RecordingSearch(BeamSearch):
     """Keeps the beams that were alive last."""
 
-    def advance(self, logprobs):
+    def advance_among(self, rows):
         self.last = self.beams
-        super().advance(logprobs)
+        super().advance_among(rows)
 
 
 class AnyWords(Rules):
