@@ -24,9 +24,8 @@ from benchmarks.collection_fake import command, draw
 from tellwise.collection.batch.job import BatchJob
 from tellwise.collection.export.outputs import Outputs
 from tellwise.collection.export.run import export
-from tellwise.collection.scan import looks
 from tellwise.collection.scan.refresh import refresh
-from tellwise.collection.store import edits
+from tellwise.collection.store import edits, inventory
 from tellwise.collection.store.collection import Collection
 from tellwise.results import Caption
 
@@ -129,7 +128,7 @@ def _finished_collection(folder: Path, db: Path, photos: int) -> None:
             for photo in collection.photos():
                 text = f"A dog with the number {photo.id} is sitting on a wooden table."
                 edits.save_result(collection, photo, Caption(text, 12, 0.5, 3, True), settings)
-                looks.note_look(collection, photo.id, os.urandom(32), os.urandom(32))
+                inventory.note_look(collection, photo.id, os.urandom(32), os.urandom(32))
         export(collection, Outputs(("txt", "jsonl")))
 
 

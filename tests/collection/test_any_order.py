@@ -19,9 +19,9 @@ from tellwise.collection.export.outputs import Outputs
 from tellwise.collection.export.restore import restore
 from tellwise.collection.export.run import export
 from tellwise.collection.export.sync import sync
-from tellwise.collection.review import actions, replacements, steering
+from tellwise.collection.review import actions, steering
 from tellwise.collection.scan.refresh import refresh
-from tellwise.collection.store import edits, history, lessons
+from tellwise.collection.store import edits, history, lessons, replacements
 from tellwise.collection.store.collection import Collection
 from tellwise.errors import RequestError
 from tellwise.results import Candidate, Caption

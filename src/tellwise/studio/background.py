@@ -12,7 +12,7 @@ from tellwise.collection.batch.job import BatchJob
 from tellwise.collection.decoding.pool import Decoded, decode_ahead
 from tellwise.collection.scan import looks
 from tellwise.collection.scan.walk import require_reachable
-from tellwise.collection.store import edits
+from tellwise.collection.store import edits, inventory
 from tellwise.collection.store.collection import Collection
 from tellwise.collection.store.doubt import doubt_of
 from tellwise.collection.store.photo import Photo
@@ -41,6 +41,8 @@ class _Run:
 
 
 class Background:
+    """Starts, stops and reports on the thread that captions the uncaptioned photos."""
+
     def __init__(
         self, collection: Collection, folder: Folder, queue: ModelQueue, taste: SharedTaste
     ) -> None:
@@ -103,7 +105,7 @@ class Background:
                 if photo := collection.at(path):
                     if isinstance(decoded, ImageError):
                         require_reachable(collection.folder)
-                        looks.note_failure(collection, photo.id, str(decoded))
+                        inventory.note_failure(collection, photo.id, str(decoded))
                     else:
                         self._caption(run, looks.recognised(collection, photo, decoded), decoded)
                 run.done += 1
@@ -131,4 +133,4 @@ class Background:
         doubt = max(doubt_of(result), doubt_of(explained))
         with suppress(edits.StaleEditError), collection.db.transaction():
             edits.save_result(collection, photo, result, run.job.settings, doubt=doubt)
-            looks.note_look(collection, photo.id, decoded.digest, decoded.picture)
+            inventory.note_look(collection, photo.id, decoded.digest, decoded.picture)

@@ -12,10 +12,10 @@ from tellwise.collection.export.outputs import Outputs
 from tellwise.collection.export.survey import Survey, surveying
 from tellwise.collection.export.sync import KINDS, has_sidecar, sidecar_of
 from tellwise.collection.report import Report
-from tellwise.collection.review.queue import add_photo
 from tellwise.collection.scan.refresh import refresh
 from tellwise.collection.store.collection import Collection
 from tellwise.collection.store.database import CollectionError, storable
+from tellwise.collection.store.inventory import add_photo
 from tellwise.collection.store.location import data_folder
 from tellwise.collection.store.photo import Photo
 from tellwise.errors import ImageError, RequestError
@@ -36,6 +36,8 @@ def inbox() -> Path:
 
 
 class Folder:
+    """The studio's only way to the photos' files. It scans in a thread of its own."""
+
     def __init__(self, collection: Collection) -> None:
         self._collection = collection
         self.lock = threading.Lock()

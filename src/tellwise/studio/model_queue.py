@@ -19,6 +19,8 @@ _Result = TypeVar("_Result")
 
 
 class ModelQueue:
+    """Takes the studio's calls to the model in turn, and encodes a recent image only once."""
+
     def __init__(self, captioner: "Captioner") -> None:
         self.captioner = captioner
         self.worker = Worker()

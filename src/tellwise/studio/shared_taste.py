@@ -11,7 +11,7 @@ from tellwise.results import Candidate, Caption
 
 
 class SharedTaste:
-    """A ranker."""
+    """Ranks candidates by the lessons stored in the collection, and follows them as they change."""
 
     needs = Taste.needs
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from tellwise.collection.batch.job import BatchJob
 from tellwise.collection.export.clashes import Sidecar, troubled
-from tellwise.collection.review.queue import change_mark
 from tellwise.collection.review.steering import same_pool
+from tellwise.collection.store import edits
 from tellwise.collection.store.collection import Collection, View
 from tellwise.collection.store.doubt import doubt_of
 from tellwise.collection.store.photo import Photo
@@ -30,7 +30,10 @@ _NOT_UTF8 = "it is not UTF-8, so it is neither read nor written; save it as UTF-
 
 
 class Workspace:
-    """writer: names the captioner's model and lexicon, for the record of who wrote what."""
+    """What the routes work with: the collection, the model's queue, and the background threads.
+
+    writer: names the captioner's model and lexicon, for the record of who wrote what.
+    """
 
     def __init__(
         self,
@@ -81,13 +84,13 @@ class Workspace:
 
     def counts(self) -> tuple[str, dict[View, int]]:
         """With a mark that differs after any change. Every open page keeps asking for them."""
-        if (mark := f"{self._run}-{change_mark(self.collection)}") != self._counted[0]:
+        if (mark := f"{self._run}-{self.collection.change_mark()}") != self._counted[0]:
             self._counted = mark, self.collection.counts()
         return self._counted
 
     def sidecar_trouble(self) -> tuple[list[int], dict[str, str]]:
         """The photos whose text clashes with a file's, and other files' problems by path."""
-        if (mark := change_mark(self.collection)) != self._troubled[0]:
+        if (mark := self.collection.change_mark()) != self._troubled[0]:
             self._troubled = mark, troubled(self.collection)
         found = self._troubled[1]
         clashing = dict.fromkeys(photo.id for photo, file in found if file.state == "clash")
@@ -106,8 +109,5 @@ class Workspace:
 
     def note_doubt(self, photo: int, explained: Explanation) -> None:
         """If that is the photo's draft, an unsupported phrase moves it up the order of review."""
-        self.collection.db.rows(
-            "UPDATE photos SET doubt = ?1"
-            " WHERE id = ?2 AND caption = ?3 AND writer IS NOT NULL AND doubt < ?1",
-            *(doubt_of(replace(explained, met=True)), photo, explained.caption),
-        )
+        doubt = doubt_of(replace(explained, met=True))
+        edits.raise_doubt(self.collection, photo, explained.caption, doubt)

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from tellwise.collection.export import clashes
-from tellwise.collection.review import actions, replacements
-from tellwise.collection.store import edits, history
+from tellwise.collection.review import actions
+from tellwise.collection.store import edits, history, replacements
 from tellwise.collection.store.collection import Collection
 
 TXT = ("--write", "txt")

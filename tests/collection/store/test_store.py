@@ -7,10 +7,9 @@ from pathlib import Path
 import pytest
 
 from benchmarks.collection_fake import draw
-from tellwise.collection.review import replacements
 from tellwise.collection.review.approved import ApprovedTexts
 from tellwise.collection.scan.refresh import refresh
-from tellwise.collection.store import database, edits
+from tellwise.collection.store import database, edits, replacements
 from tellwise.collection.store.collection import Collection, UnknownPhotoError
 from tellwise.collection.store.database import CollectionError, Database
 from tellwise.collection.store.location import data_folder

@@ -10,12 +10,12 @@ from tellwise.collection.batch.job import BatchJob
 from tellwise.collection.export.sidecars import Standing
 from tellwise.collection.export.survey import Survey
 from tellwise.collection.scan.looks import needs_a_look
-from tellwise.collection.store.collection import Collection
+from tellwise.collection.store import runs
 
 
 @dataclass
 class Plan:
-    """Paths are in order."""
+    """What one batch has to do, by path, in the collection's order."""
 
     job: BatchJob
     run: int
@@ -40,7 +40,8 @@ class Step(NamedTuple):
 
 
 def plan_of(survey: Survey, job: BatchJob) -> Plan:
-    plan = Plan(job, _run_of(survey.collection, job))
+    asked = json.dumps([job.settings, job.redo, job.outputs.overwrite], sort_keys=True)
+    plan = Plan(job, runs.start(survey.collection, asked))
     for standings in survey.standings():
         for standing in standings:
             path = standing.photo.path
@@ -68,10 +69,6 @@ def steps_of(survey: Survey, plan: Plan) -> Iterator[Step]:
             yield Step(photo.path, "keep" if persons else "check" if photo.changed else "skip", [])
 
 
-def finish(collection: Collection, plan: Plan) -> None:
-    collection.db.rows("UPDATE runs SET finished = TRUE WHERE id = ?", plan.run)
-
-
 def count_skipped(survey: Survey, job: BatchJob, standing: Standing) -> None:
     photo = standing.photo
     survey.report.skipped += 1
@@ -79,16 +76,6 @@ def count_skipped(survey: Survey, job: BatchJob, standing: Standing) -> None:
         survey.report.by_person += 1
     elif photo.writer:
         survey.report.other_settings += _style(photo.writer) != _without_version(job.settings)
-
-
-def _run_of(collection: Collection, job: BatchJob) -> int:
-    """The same job's run if it was the last and was cut short, so that a redo goes on."""
-    db = collection.db
-    asked = json.dumps([job.settings, job.redo, job.outputs.overwrite], sort_keys=True)
-    last = "SELECT id FROM runs WHERE job = ? AND NOT finished AND id = (SELECT max(id) FROM runs)"
-    if not db.value(last, asked):
-        db.rows("INSERT INTO runs (job) VALUES (?)", asked)
-    return int(db.value(last, asked))
 
 
 @cache

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from PIL import Image
 
 from tellwise.collection.batch.job import Model
-from tellwise.collection.batch.plan import Plan, count_skipped, finish
+from tellwise.collection.batch.plan import Plan, count_skipped
 from tellwise.collection.decoding.pool import Decoded, decode_ahead
 from tellwise.collection.export.sidecars import Standing
 from tellwise.collection.export.survey import Survey
 from tellwise.collection.scan import looks
 from tellwise.collection.scan.walk import UnreachableError, require_reachable
-from tellwise.collection.store import edits
+from tellwise.collection.store import edits, inventory, runs
 from tellwise.collection.store.photo import Photo
 from tellwise.errors import BoxError, ImageError
 from tellwise.progress import progress_bar, tracked
@@ -33,7 +33,10 @@ class _InModel(NamedTuple):
 
 
 class Batch:
-    """open_model: called once, and only if some readable photo needs a caption."""
+    """Carries out a plan: decodes photos ahead of the model, stores its answers, writes files.
+
+    open_model: called once, and only if some readable photo needs a caption.
+    """
 
     def __init__(
         self,
@@ -67,7 +70,7 @@ class Batch:
         if self._dropped:
             raise self._dropped
         self._survey.documents.write()
-        finish(self._collection, plan)
+        runs.finish(self._collection, plan.run)
 
     def _images(self, decoded: Iterator[Decoded | ImageError]) -> Iterator[Image.Image]:
         """Those that need the model. The others are dealt with along the way."""
@@ -93,7 +96,7 @@ class Batch:
         new_picture = looks.shows_something_else(photo, decoded)
         if not self._plan.wants_caption(standing, new_picture=new_picture):
             with self._collection.db.transaction():
-                looks.note_look(self._collection, photo.id, decoded.digest, decoded.picture)
+                inventory.note_look(self._collection, photo.id, decoded.digest, decoded.picture)
                 if new_picture:
                     looks.ask_for_review(self._collection, photo.id)
                     self._report.kept[photo.path] = "the picture changed, but not the person's text"
@@ -128,18 +131,18 @@ class Batch:
 
     def _save(self, waiting: _InModel, result: Caption) -> bool:
         collection, photo = self._collection, waiting.photo
-        looks.note_look(collection, photo.id, waiting.digest, waiting.picture)
+        inventory.note_look(collection, photo.id, waiting.digest, waiting.picture)
         if (now := collection.get(photo.id)).revision != photo.revision:  # Edited meanwhile.
             count_skipped(self._survey, self._plan.job, Standing(now))
             return False
         edits.save_result(collection, now, result, self._plan.job.settings)
-        collection.db.rows("UPDATE photos SET run = ? WHERE id = ?", self._plan.run, photo.id)
+        runs.note_captioned(collection, self._plan.run, photo.id)
         if photo.protected:
             self._report.overwritten.add(photo.path)
         return True
 
     def _fail(self, photo: Photo, cause: str) -> None:
-        looks.note_failure(self._collection, photo.id, cause)
+        inventory.note_failure(self._collection, photo.id, cause)
         self._report.failed[photo.path] = cause
 
     def _write_files(self, paths: list[str]) -> None:

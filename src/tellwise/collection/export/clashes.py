@@ -3,11 +3,10 @@
 from typing import Literal, NamedTuple
 
 from tellwise.collection.export.formats.carrier import one_line
-from tellwise.collection.export.ledger import UNKNOWN, Ledger
+from tellwise.collection.export.ledger import Ledger
 from tellwise.collection.scan.walk import stem_of
 from tellwise.collection.store import edits
 from tellwise.collection.store.collection import Collection
-from tellwise.collection.store.database import unpacked
 from tellwise.collection.store.photo import Photo
 from tellwise.errors import RequestError
 
@@ -23,29 +22,22 @@ class Sidecar(NamedTuple):
 
 def sidecars_of(collection: Collection, photo: Photo) -> list[Sidecar]:
     found, stored = [], one_line(photo.caption or "")
-    for name, kind, text, own, agreed in collection.db.rows(
-        "SELECT path, kind, caption, own, agreed FROM files"
-        " WHERE photo = ? AND (caption IS NOT NULL OR NOT own) AND size != ? ORDER BY path",
-        *(photo.id, UNKNOWN[0]),
-    ):
-        state: State = "behind" if own or text == agreed else "clash"
+    for path, kind, seen in Ledger(collection).with_text(photo.id):
+        text = seen.caption
+        state: State = "behind" if seen.own or text == seen.agreed else "clash"
         if text in (None, stored):
             state = "current" if text else "unreadable"
         # The others lie where the photo was before it was renamed.
-        if (path := unpacked(name)).startswith(f"{stem_of(photo.path)}."):
+        if path.startswith(f"{stem_of(photo.path)}."):
             found.append(Sidecar(path, kind, text, state))
     return found
 
 
 def troubled(collection: Collection) -> list[tuple[Photo, Sidecar]]:
     """The files that clash with their photo's text, or that are not UTF-8."""
-    rows = collection.db.rows(
-        "SELECT DISTINCT photo FROM files, photos WHERE photos.id = photo AND NOT missing"
-        " AND NOT own AND (agreed IS NULL OR agreed IS NOT files.caption) ORDER BY files.path"
-    )
     return [
         (photo, each)
-        for photo in (collection.get(number) for (number,) in rows)
+        for photo in map(collection.get, Ledger(collection).photos_not_agreed())
         for each in sidecars_of(collection, photo)
         if each.state in ("clash", "unreadable")
     ]

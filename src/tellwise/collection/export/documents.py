@@ -7,11 +7,13 @@ from pathlib import Path
 
 from tellwise.collection.export.formats.gallery import MOST_PHOTOS
 from tellwise.collection.export.formats.tables import Contents, jsonl_warning
-from tellwise.collection.export.ledger import ABSENT, Ledger, Seen
+from tellwise.collection.export.ledger import Ledger
 from tellwise.collection.export.outputs import DOCUMENTS, Outputs
 from tellwise.collection.report import Report
 from tellwise.collection.scan.walk import Listing, require_reachable
+from tellwise.collection.store import backups
 from tellwise.collection.store.collection import Collection
+from tellwise.collection.store.files import ABSENT, Seen
 from tellwise.collection.store.photo import Photo, file_digest
 from tellwise.errors import RequestError
 
@@ -20,7 +22,7 @@ _MOST_BYTES_KEPT = 500_000_000
 
 
 class Documents:
-    """Making one reports the files that are in the way, before any work."""
+    """Writes the whole-folder files. Making one reports those in the way, before any work."""
 
     def __init__(
         self, collection: Collection, listing: Listing, outputs: Outputs, report: Report
@@ -73,7 +75,7 @@ class Documents:
             digest, written = file_digest(draft) or b"", ledger.stamp(str(draft)) or ABSENT
             ledger.claim(path, kind, digest, None)
             if needs_backup:
-                ledger.back_up(path, kind, kind, (folder / path).read_bytes(), None)
+                backups.keep(self._collection, path, kind, kind, (folder / path).read_bytes(), None)
                 self._report.overwritten.add(path)
         self._report.written += 1
         self._report.failed |= left_out

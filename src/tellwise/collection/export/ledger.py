@@ -12,83 +12,23 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from tellwise.collection.scan.walk import DRAFT_PREFIX, cause_of, require_reachable
 from tellwise.collection.store.collection import Collection
-from tellwise.collection.store.database import CollectionError, packed
+from tellwise.collection.store.database import CollectionError
+from tellwise.collection.store.files import FileRecords, Stamp
 
-Stamp = tuple[int, int]
-"""A file's size and time."""
-
-ABSENT, UNKNOWN = (-1, -1), (-2, -2)
 _STOPS_THE_RUN = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
-class Seen(NamedTuple):
-    """A file as it was when last read or written."""
+class Ledger(FileRecords):
+    """The records of a collection's text files, with the means to replace those files safely."""
 
-    photo: int | None
-    size: int
-    modified: int
-    caption: str | None
-    own: bool
-    """False if its caption is a person's."""
-    state: str | None = None
-    """What it was last brought up to date with."""
-    agreed: str | None = None
-    """The caption that it and its photo last had in common, which tells who changed since."""
-
-
-class Ledger:
     def __init__(self, collection: Collection) -> None:
-        self._db, self._folder = collection.db, collection.folder
+        super().__init__(collection)
+        self._folder = collection.folder
         key = hashlib.sha256(os.fsencode(collection.db.file)).hexdigest()[:8]
         self._draft = f"{DRAFT_PREFIX}{key}"
-
-    def seen(self, path: str) -> Seen | None:
-        columns = ", ".join(Seen._fields)
-        rows = self._db.rows(f"SELECT {columns} FROM files WHERE path = ?", packed(path))
-        return Seen(*rows[0]) if rows else None
-
-    def note(self, path: str, kind: str, seen: Seen) -> None:
-        sql = "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        self._db.rows(sql, packed(path), kind, *seen)
-
-    def agree(self, path: str, caption: str) -> None:
-        sql = "UPDATE files SET agreed = ?1, state = NULL WHERE path = ?2 AND agreed IS NOT ?1"
-        self._db.rows(sql, caption, packed(path))
-
-    def has_agreed(self, photo: int, kind: str, caption: str) -> bool:
-        sql = "SELECT 1 FROM files WHERE photo = ? AND kind = ? AND agreed = ?"
-        return bool(self._db.value(sql, photo, kind, caption))
-
-    def kinds(self) -> list[str]:
-        """Those of the files that have been read or written for single photos."""
-        sql = "SELECT DISTINCT kind FROM files WHERE photo IS NOT NULL"
-        return [kind for (kind,) in self._db.rows(sql)]
-
-    def owns(self, path: str, field: str, digest: bytes, moved_with: int | None = None) -> bool:
-        """moved_with: a photo that the file may have been renamed along with."""
-        sql = "SELECT 1 FROM claims WHERE field = ? AND digest = ? AND"
-        return bool(
-            self._db.value(f"{sql} path = ?", field, digest, packed(path))
-            or (moved_with and self._db.value(f"{sql} photo = ?", field, digest, moved_with))
-        )
-
-    def claim(self, path: str, field: str, digest: bytes, photo: int | None) -> None:
-        self._db.rows("REPLACE INTO claims VALUES (?, ?, ?, ?)", packed(path), field, digest, photo)
-
-    def disclaim(self, path: str, photo: int | None) -> None:
-        # The plus keeps SQLite to the path, since many files may have no photo.
-        self._db.rows("DELETE FROM claims WHERE path = ? AND +photo IS ?", packed(path), photo)
-
-    def back_up(self, path: str, kind: str, field: str, content: bytes, photo: int | None) -> None:
-        values = packed(path), field, content
-        same = "SELECT 1 FROM backups WHERE path = ? AND field = ? AND content = ? AND NOT restored"
-        if not self._db.value(same, *values):
-            sql = "INSERT INTO backups (path, field, content, kind, photo) VALUES (?, ?, ?, ?, ?)"
-            self._db.rows(sql, *values, kind, photo)
 
     def stamp(self, path: str) -> Stamp | None:
         """None if there is no such file."""

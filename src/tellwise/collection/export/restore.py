@@ -2,40 +2,30 @@
 
 from contextlib import suppress
 
-from tellwise.collection.export.ledger import UNKNOWN, Ledger, Seen, digest_of
+from tellwise.collection.export.ledger import Ledger, digest_of
 from tellwise.collection.export.outputs import DOCUMENTS, Outputs, carrier_of
 from tellwise.collection.export.sidecars import Sidecars
 from tellwise.collection.export.survey import Survey, surveying
 from tellwise.collection.report import Report
 from tellwise.collection.scan.selection import Selection
-from tellwise.collection.store import edits
+from tellwise.collection.store import backups, edits
 from tellwise.collection.store.collection import Collection
-from tellwise.collection.store.database import unpacked
+from tellwise.collection.store.files import UNKNOWN, Seen
 from tellwise.collection.store.photo import file_digest
 
-_LATEST_BACKUPS = """
-    SELECT max(id), path, field, kind, photo FROM backups WHERE NOT restored GROUP BY path, field
-"""
-# The photos whose person's text has only been followed by a model's.
-_OVERWRITTEN_TEXTS = """
-    SELECT photo, max(history.id) FROM history, photos
-    WHERE photos.id = photo AND reason = 'overwrite' AND NOT undone
-        AND NOT missing AND photos.writer IS NOT NULL AND NOT photos.approved
-    GROUP BY photo
-"""
 _IN_THE_WAY = "not restored, since it holds a person's text; move that away and restore again"
 
 
 def restore(collection: Collection, selection: Selection | None = None) -> Report:
     """`done` counts the texts back in the collection, and `written` the files."""
-    report, db = Report(), collection.db
+    report = Report()
     with surveying(collection, Outputs(), selection, report) as survey:
         survey.read_all()  # Edits made outside since then come first.
-        for backup, path, field, kind, photo in db.rows(_LATEST_BACKUPS):
-            if place := _place_now(survey, unpacked(path), kind, photo):
+        for backup in backups.latest(collection):
+            if place := _place_now(survey, backup.path, backup.kind, backup.photo):
                 with Ledger(collection).failing_alone(place, report.failed):
-                    _put_back(survey, backup, place, field, kind, photo)
-        for number, entry in db.rows(_OVERWRITTEN_TEXTS):
+                    _put_back(survey, backup, place)
+        for number, entry in backups.overwritten_texts(collection):
             photo = collection.get(number)
             if photo.path in survey.listing.photos:
                 with suppress(edits.StaleEditError):
@@ -43,16 +33,6 @@ def restore(collection: Collection, selection: Selection | None = None) -> Repor
                     report.done += 1
         _follow_with_own_files(survey)
     return report
-
-
-def restorable(collection: Collection) -> int:
-    """How many photos and other files have something to restore."""
-    return int(
-        collection.db.value(
-            f"SELECT count(*) FROM (SELECT coalesce(photo, path) FROM ({_LATEST_BACKUPS})"
-            f" UNION SELECT photo FROM ({_OVERWRITTEN_TEXTS}))"
-        )
-    )
 
 
 def _place_now(survey: Survey, path: str, kind: str, photo: int | None) -> str | None:
@@ -68,11 +48,9 @@ def _place_now(survey: Survey, path: str, kind: str, photo: int | None) -> str |
     return path if has_folder and path != photo_path and survey.listing.covers(photo_path) else None
 
 
-def _put_back(
-    survey: Survey, backup: int, path: str, field: str, kind: str, photo: int | None
-) -> None:
-    db, ledger = survey.collection.db, Ledger(survey.collection)
-    content = db.value("SELECT content FROM backups WHERE id = ?", backup)
+def _put_back(survey: Survey, backup: backups.Backup, path: str) -> None:
+    _, _, field, kind, photo = backup
+    ledger, content = Ledger(survey.collection), backups.content_of(survey.collection, backup)
     file, stamp = survey.collection.folder / path, ledger.stamp(path)
     carrier = None if kind in DOCUMENTS else carrier_of(kind, survey.tool)
     present = None
@@ -89,18 +67,15 @@ def _put_back(
             else:
                 draft.write_bytes(content)
         survey.report.written += 1
-    with db.transaction():
-        db.rows("UPDATE backups SET restored = TRUE WHERE id = ?", backup)
+    with survey.collection.db.transaction():
+        backups.note_restored(survey.collection, backup)
         ledger.note(path, kind, Seen(photo, *UNKNOWN, None, own=False))
 
 
 def _follow_with_own_files(survey: Survey) -> None:
     """Tellwise's own sidecars of the restored photos still hold the model's text."""
     collection = survey.collection
-    restored = collection.db.rows(
-        "SELECT kind, files.photo FROM files, history WHERE history.photo = files.photo"
-        " AND own AND size >= 0 AND reason = 'overwrite' AND undone GROUP BY 1, 2"
-    )
+    restored = backups.own_files_of_restored(collection)
     for kind in {kind for kind, _ in restored}:
         name, _, place = kind.partition(":")
         outputs = Outputs((name,), xmp_place=place or None)

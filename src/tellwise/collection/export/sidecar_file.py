@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from tellwise.collection.export.formats.carrier import Fields, text_of
-from tellwise.collection.export.ledger import ABSENT, Seen, Stamp
 from tellwise.collection.export.places import Place
+from tellwise.collection.store.files import ABSENT, Seen, Stamp
 from tellwise.collection.store.photo import Photo
 
 

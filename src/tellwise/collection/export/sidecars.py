@@ -12,15 +12,16 @@ from dataclasses import dataclass, field
 
 from tellwise.collection.export.formats import exiftool
 from tellwise.collection.export.formats.carrier import Fields, one_line
-from tellwise.collection.export.ledger import ABSENT, Ledger, Seen, Stamp, digest_of
+from tellwise.collection.export.ledger import Ledger, digest_of
 from tellwise.collection.export.outputs import Outputs, carrier_of
 from tellwise.collection.export.places import Place, Places
 from tellwise.collection.export.sidecar_file import SidecarFile
 from tellwise.collection.report import Report
 from tellwise.collection.scan.walk import Found, Listing
-from tellwise.collection.store import edits
+from tellwise.collection.store import backups, edits, inventory
 from tellwise.collection.store.collection import Collection
-from tellwise.collection.store.photo import Photo, file_digest
+from tellwise.collection.store.files import ABSENT, Seen, Stamp
+from tellwise.collection.store.photo import Photo
 
 
 @dataclass
@@ -179,7 +180,7 @@ class Sidecars:
                 continue
             # The history has the text that an edit replaces, but not its line breaks.
             if self._overwrite or not content or len(old.strip().splitlines()) > 1:
-                self._ledger.back_up(path, carrier.kind, name, old, photo)
+                backups.keep(self._collection, path, carrier.kind, name, old, photo)
                 self._report.overwritten.add(file.photo.path)
 
     def _replace(self, file: SidecarFile) -> None:
@@ -195,10 +196,7 @@ class Sidecars:
             and path == file.photo.path
             and file.stamp == (file.photo.size, file.photo.modified)
         ):
-            self._collection.db.rows(
-                "UPDATE photos SET size = ?, modified = ?, digest = ? WHERE id = ? AND NOT changed",
-                *(*stamp, file_digest(folder / path), file.photo.id),
-            )
+            inventory.note_rewritten(self._collection, file.photo, *stamp)
         file.stamp = stamp
         file.fields = {name: new for name, new in (file.fields | file.changes).items() if new}
         file.own = (file.own - file.changes.keys()) | set(filter(file.is_ours, file.changes))

@@ -20,6 +20,8 @@ _PHOTOS_AT_ONCE = 200
 
 
 class Survey:
+    """One command's view of the folder: its photos, their sidecars and the whole-folder files."""
+
     def __init__(
         self,
         collection: Collection,

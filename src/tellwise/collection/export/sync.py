@@ -10,21 +10,22 @@ from tellwise.collection.export.sidecars import Sidecars
 from tellwise.collection.report import Report
 from tellwise.collection.scan.selection import Selection
 from tellwise.collection.scan.walk import Found, Listing, stem_of
+from tellwise.collection.store import inventory
 from tellwise.collection.store.collection import Collection
-from tellwise.collection.store.database import folded, storable, unpacked
 from tellwise.collection.store.photo import Photo
 
 KINDS = ("txt", "caption")
+_LIVE = "live sidecars"
 _PHOTOS_AT_ONCE = 200
 
 
 def is_live(collection: Collection) -> bool:
     """Whether the user wants sidecars written as they type."""
-    return bool(collection.db.value("SELECT value FROM preferences WHERE name = 'live sidecars'"))
+    return bool(collection.preference(_LIVE))
 
 
 def set_live(collection: Collection, live: bool) -> None:
-    collection.db.rows("REPLACE INTO preferences VALUES ('live sidecars', ?)", live)
+    collection.set_preference(_LIVE, live)
 
 
 def sidecar_of(photo: Photo, kind: str) -> str:
@@ -91,7 +92,6 @@ def _go_through(
 
 def _listing(collection: Collection, photos: Sequence[Photo]) -> Listing:
     """With every photo that might want the same sidecars."""
-    start = folded(storable(stem_of(photos[0].path))) if len(photos) == 1 else ""
-    sql = "SELECT path, size, modified FROM photos WHERE NOT missing AND instr(searchable, ?) = 1"
-    found = (Found(unpacked(path), *rest) for path, *rest in collection.db.rows(sql, start))
+    start = stem_of(photos[0].path) if len(photos) == 1 else ""
+    found = (Found(*each) for each in inventory.starting_with(collection, start))
     return Listing(Selection(), {each.path: each for each in found})

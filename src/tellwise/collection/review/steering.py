@@ -51,8 +51,7 @@ def steer(
     state["steering"] = json.dumps(turn.steering)
     name = turn.spell and f"spell {turn.spell}"
     with edits.for_its_present_file(collection, photo):
-        sql = "UPDATE photos SET steering = coalesce(steering, ?) WHERE id = ?"
-        collection.db.rows(sql, json.dumps(turn.before), photo.id)
+        edits.note_first_steering(collection, photo.id, json.dumps(turn.before))
         changed = edits.change(
             collection, photo.id, photo.revision, "steer", state, name=name, amend=bool(name)
         )
@@ -77,8 +76,7 @@ def _earlier_draft(collection: Collection, photo: Photo, turn: Turn) -> dict[str
         only_boxes &= then["style"] == style
         if not writer or step.before["caption"] in photo.rejected:
             continue
-        settings = collection.db.value("SELECT settings FROM writers WHERE id = ?", writer)
         is_same = only_boxes and then["boxes"] == turn.steering["boxes"]
-        if is_same or same_pool(json.loads(settings), turn.settings):
+        if is_same or same_pool(collection.settings_of(writer), turn.settings):
             return step.parts(*history.TEXT)
     return None

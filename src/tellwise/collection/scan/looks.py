@@ -2,10 +2,9 @@
 
 from tellwise.collection.decoding.fingerprint import are_alike, range_of_likeness
 from tellwise.collection.decoding.pool import Decoded
-from tellwise.collection.store import edits
+from tellwise.collection.store import edits, inventory
 from tellwise.collection.store.collection import Collection
-from tellwise.collection.store.database import packed, storable
-from tellwise.collection.store.photo import Photo, searchable
+from tellwise.collection.store.photo import Photo
 
 
 def needs_a_look(photo: Photo) -> bool:
@@ -16,17 +15,6 @@ def shows_something_else(photo: Photo, decoded: Decoded) -> bool:
     if photo.picture is None or photo.digest == decoded.digest:
         return False  # A newer decoder may round the same bytes differently.
     return not are_alike(photo.picture, decoded.picture)
-
-
-def note_look(collection: Collection, photo: int, digest: bytes, picture: bytes) -> None:
-    collection.db.rows(
-        "UPDATE photos SET digest = ?, picture = ?, changed = FALSE, error = NULL WHERE id = ?",
-        *(digest, picture, photo),
-    )
-
-
-def note_failure(collection: Collection, photo: int, cause: str) -> None:
-    collection.db.rows("UPDATE photos SET error = ? WHERE id = ?", storable(cause), photo)
 
 
 def ask_for_review(collection: Collection, photo: int) -> None:
@@ -44,24 +32,10 @@ def recognised(collection: Collection, photo: Photo, decoded: Decoded) -> Photo:
     with db.transaction():
         if collection.get(photo.id).revision or not (known := _lost(collection, decoded.picture)):
             return photo
-        old = collection.get(known)
-        for table in ("files", "feedback"):
-            db.rows(f"UPDATE {table} SET photo = ? WHERE photo = ?", old.id, photo.id)
-        db.rows("DELETE FROM photos WHERE id = ?", photo.id)
-        db.rows(
-            "UPDATE photos SET missing = FALSE, path = ?, size = ?, modified = ?, searchable = ?"
-            " WHERE id = ?",
-            *(packed(photo.path), photo.size, photo.modified),
-            *(searchable(photo.path, old.caption, old.description), old.id),
-        )
-        return collection.get(old.id)
+        return inventory.merge(collection, photo, collection.get(known))
 
 
 def _lost(collection: Collection, picture: bytes) -> int | None:
     """A captioned photo that is gone, and showed the same."""
-    rows = collection.db.rows(
-        "SELECT id, picture FROM photos"
-        " WHERE missing AND picture BETWEEN ? AND ? AND caption IS NOT NULL",
-        *range_of_likeness(picture),
-    )
+    rows = inventory.lost_pictures(collection, *range_of_likeness(picture))
     return next((photo for photo, known in rows if are_alike(known, picture)), None)

@@ -4,7 +4,6 @@ import os
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from tellwise.collection.scan.selection import Selection
 from tellwise.collection.scan.walk import (
@@ -15,19 +14,10 @@ from tellwise.collection.scan.walk import (
     scan,
     stem_of,
 )
+from tellwise.collection.store import inventory
 from tellwise.collection.store.collection import Collection
-from tellwise.collection.store.database import packed, unpacked
-from tellwise.collection.store.photo import file_digest, searchable
-
-
-class _Known(NamedTuple):
-    id: int
-    path: str
-    size: int
-    modified: int
-    digest: bytes | None
-    missing: bool
-    changed: bool
+from tellwise.collection.store.inventory import Known
+from tellwise.collection.store.photo import file_digest
 
 
 def refresh(collection: Collection, selection: Selection | None = None) -> Listing:
@@ -51,13 +41,10 @@ def refresh(collection: Collection, selection: Selection | None = None) -> Listi
                 return listing
 
 
-def _unmatched(collection: Collection, listing: Listing) -> tuple[list[_Known], dict[str, Found]]:
+def _unmatched(collection: Collection, listing: Listing) -> tuple[list[Known], dict[str, Found]]:
     """The known photos and the files that differ in path, size or time."""
     loose, unselected, files = [], [], dict(listing.photos)
-    for number, path, *rest in collection.db.rows(
-        "SELECT id, path, size, modified, digest, missing, changed FROM photos ORDER BY missing, id"
-    ):
-        known = _Known(number, unpacked(path), *rest)
+    for known in inventory.known(collection):
         file = files.get(known.path)
         if file and not known.missing and file[1:3] == (known.size, known.modified):
             del files[known.path]
@@ -72,10 +59,10 @@ def _unmatched(collection: Collection, listing: Listing) -> tuple[list[_Known], 
 
 
 def _matches(
-    folder: Path, loose: list[_Known], files: dict[str, Found]
-) -> Iterator[tuple[_Known, Found]]:
+    folder: Path, loose: list[Known], files: dict[str, Found]
+) -> Iterator[tuple[Known, Found]]:
     """Each known photo as it is now, with its file. The surest signs are tried first."""
-    by_digest: defaultdict[bytes | None, deque[_Known]] = defaultdict(deque)
+    by_digest: defaultdict[bytes | None, deque[Known]] = defaultdict(deque)
     by_stem = defaultdict(list)
     for known in loose:
         by_digest[known.digest].append(known)
@@ -83,19 +70,19 @@ def _matches(
     sizes = {known.size for known in loose if known.digest}
     digests = {path: file_digest(folder / path) for path in files if files[path].size in sizes}
 
-    def untouched(file: Found) -> list[_Known]:
+    def untouched(file: Found) -> list[Known]:
         digest = digests.get(file.path)
         return [k._replace(changed=False) for k in same_path(file) if digest and k.digest == digest]
 
-    def same_bytes(file: Found) -> Iterator[_Known]:
+    def same_bytes(file: Found) -> Iterator[Known]:
         while (digest := digests.get(file.path)) and by_digest[digest]:
             yield by_digest[digest].popleft()._replace(changed=False)
 
-    def same_path(file: Found) -> list[_Known]:
+    def same_path(file: Found) -> list[Known]:
         here = (known for known in by_stem[stem_of(file.path)] if known.path == file.path)
         return [k._replace(changed=k.changed or file[1:3] != (k.size, k.modified)) for k in here]
 
-    def twin(file: Found) -> list[_Known]:
+    def twin(file: Found) -> list[Known]:
         twins = (known for known in by_stem[stem_of(file.path)] if are_twins(known.path, file.path))
         return [known._replace(digest=None, changed=False) for known in twins]
 
@@ -110,26 +97,13 @@ def _matches(
 
 def _apply(
     collection: Collection,
-    loose: list[_Known],
+    loose: list[Known],
     files: dict[str, Found],
-    matches: list[tuple[_Known, Found]],
+    matches: list[tuple[Known, Found]],
 ) -> None:
-    db = collection.db
     # All leave before any arrives, since two photos may have swapped names.
-    db.each("UPDATE photos SET missing = TRUE WHERE id = ?", ([known.id] for known in loose))
+    inventory.note_gone(collection, (known.id for known in loose))
     for known, file in matches:
-        (texts,) = db.rows("SELECT caption, description FROM photos WHERE id = ?", known.id)
-        db.rows(
-            "UPDATE photos SET missing = FALSE, error = NULL, path = ?, size = ?, modified = ?,"
-            " picture = CASE WHEN ? THEN picture END, digest = ?, changed = ?, searchable = ?"
-            " WHERE id = ?",
-            *(packed(file.path), file.size, file.modified),
-            *(known.digest is not None, known.digest, known.changed),
-            *(searchable(file.path, *texts), known.id),
-        )
+        inventory.note_found(collection, known, file)
     matched = {file.path for _, file in matches}
-    new = (file for file in files.values() if file.path not in matched)
-    db.each(
-        "INSERT INTO photos (path, size, modified, searchable) VALUES (?, ?, ?, ?)",
-        ((packed(file.path), file.size, file.modified, searchable(file.path)) for file in new),
-    )
+    inventory.add(collection, (file for file in files.values() if file.path not in matched))

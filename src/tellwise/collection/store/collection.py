@@ -34,6 +34,9 @@ VIEWS: dict[View, str] = {
     "unmet": "unmet != ''",
     "failed": "error IS NOT NULL",
 }
+DRAFT = 1
+_STAGE = f"""CASE WHEN approved THEN 4 WHEN {VIEWS["doubtful"]} THEN 0
+    WHEN caption IS NULL THEN 3 WHEN writer IS NULL THEN 2 ELSE {DRAFT} END"""
 _ORDERS: dict[Order, str] = {"path": "path", "review": "approved, doubt DESC, path"}
 _ROWS_AT_ONCE = 500
 _MOST_SEARCH_TERMS = 32
@@ -131,6 +134,24 @@ class Collection:
         where, terms = _condition(view, search)
         return int(self.db.value(f"SELECT count(*) FROM photos WHERE {where}", *terms))
 
+    def ids(self, view: View = "all", search: str = "") -> list[int]:
+        """By path."""
+        where, terms = _condition(view, search)
+        rows = self.db.rows(f"SELECT id FROM photos WHERE {where} ORDER BY path", *terms)
+        return [photo for (photo,) in rows]
+
+    def stages(self, view: View, search: str) -> list[tuple[int, int]]:
+        """Each photo with its stage in a review, those that most need a look first."""
+        where, terms = _condition(view, search)
+        sql = f"SELECT id, {_STAGE} AS stage FROM photos WHERE {where}"
+        return self.db.rows(f"{sql} ORDER BY stage, doubt DESC, path", *terms)
+
+    def count_missing(self) -> int:
+        """The photos that are gone, and whose text is kept."""
+        return int(
+            self.db.value("SELECT count(*) FROM photos WHERE missing AND caption IS NOT NULL")
+        )
+
     def counts(self) -> dict[View, int]:
         columns = ", ".join(f"count(*) FILTER (WHERE {test})" for test in VIEWS.values())
         (row,) = self.db.rows(f"SELECT {columns} FROM photos WHERE NOT missing")
@@ -153,6 +174,28 @@ class Collection:
         """What the stored candidates were written for, whatever the photo's text is now."""
         sql = "SELECT settings FROM candidates, writers WHERE photo = ? AND id = writer"
         return dict(json.loads(self.db.value(sql, photo) or "{}"))
+
+    def writers(self) -> list[tuple[dict[str, Any], int]]:
+        """Each model with its settings, and how many captions are its own; the busiest first."""
+        rows = self.db.rows(
+            "SELECT settings, count(*) FROM photos, writers"
+            " WHERE writers.id = writer AND NOT missing GROUP BY writer ORDER BY 2 DESC"
+        )
+        return [(json.loads(settings), photos) for settings, photos in rows]
+
+    def settings_of(self, writer: int) -> dict[str, Any]:
+        return dict(json.loads(self.db.value("SELECT settings FROM writers WHERE id = ?", writer)))
+
+    def preference(self, name: str) -> Any:
+        return self.db.value("SELECT value FROM preferences WHERE name = ?", name)
+
+    def set_preference(self, name: str, value: object) -> None:
+        self.db.rows("REPLACE INTO preferences VALUES (?, ?)", name, value)
+
+    def change_mark(self) -> str:
+        """Differs after any change, by this process or by another."""
+        (row,) = self.db.rows("SELECT total_changes(), data_version FROM pragma_data_version")
+        return "-".join(map(str, row))
 
     def add_feedback(self, event: str, photo: int | None = None) -> None:
         """Keep an event, as `Feedback.to_json` gives it."""

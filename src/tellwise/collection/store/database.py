@@ -41,7 +41,10 @@ def folded(text: str) -> str:
 
 
 class Database:
-    """scratch: work on a temporary copy, and neither create nor change the file."""
+    """A connection that migrates its file on opening, and turns SQLite's errors into ours.
+
+    scratch: work on a temporary copy, and neither create nor change the file.
+    """
 
     def __init__(self, file: Path, *, scratch: bool = False) -> None:
         self.file = file

@@ -122,6 +122,21 @@ def drafted(collection: Collection, result: Caption, settings: dict[str, Any]) -
     }
 
 
+def note_first_steering(collection: Collection, photo: int, steering: str) -> None:
+    """How the controls stood, for Undo to return to, if the photo was never steered."""
+    sql = "UPDATE photos SET steering = coalesce(steering, ?) WHERE id = ?"
+    collection.db.rows(sql, steering, photo)
+
+
+def raise_doubt(collection: Collection, photo: int, draft: str, doubt: float) -> None:
+    """If that is still the photo's draft. It is no step, since the text stays."""
+    collection.db.rows(
+        "UPDATE photos SET doubt = ?1"
+        " WHERE id = ?2 AND caption = ?3 AND writer IS NOT NULL AND doubt < ?1",
+        *(doubt, photo, draft),
+    )
+
+
 def undo(collection: Collection, photo: int, revision: int) -> Photo:
     """Go back one step; call it again to go further. What is undone stays in the history."""
     with collection.db.transaction():

@@ -19,6 +19,8 @@ SELECT_PHOTOS = """
 
 @dataclass(frozen=True, slots=True)
 class Photo:
+    """One row of the collection, as it was when read: a file, its text, and who wrote that."""
+
     id: int
     path: str
     """Relative to the collection's folder, with forward slashes."""

@@ -12,8 +12,8 @@ from tellwise.collection.export.formats.gallery import MOST_PHOTOS
 from tellwise.collection.export.formats.tables import Contents
 from tellwise.collection.export.outputs import DOCUMENTS, Outputs, format_names
 from tellwise.collection.export.run import export as export_files
-from tellwise.collection.review import replacements
 from tellwise.collection.review.queue import write_training_set
+from tellwise.collection.store import replacements
 from tellwise.collection.store.database import storable
 from tellwise.errors import RequestError
 from tellwise.request import PRESETS

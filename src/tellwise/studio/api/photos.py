@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from tellwise.collection.review.queue import ids_by_path, ids_to_review
+from tellwise.collection.review.queue import ids_to_review
 from tellwise.collection.store import edits
 from tellwise.collection.store.collection import Order, UnknownPhotoError, View
 from tellwise.errors import RequestError
@@ -21,7 +21,7 @@ router = APIRouter(tags=["photos"])
 def listing(here: Here, view: View = "all", search: str = "", order: Order = "path") -> Listing:
     """Every photo in a view whose path or text holds all the words of `search`."""
     if order == "path":
-        return Listing(ids=ids_by_path(here.collection, view, search))
+        return Listing(ids=here.collection.ids(view, search))
     return Listing(ids=ids_to_review(here.collection, view, search, here.taste.lesson))
 
 
