@@ -13,7 +13,7 @@ from benchmarks.grounding_cases import read_cases
 from tellwise.dense.focus import focused_job
 from tellwise.language.lexicon import Lexicon
 from tellwise.metrics import mean_measure, named_objects
-from tellwise.models.engine.model import Job
+from tellwise.models.protocol import Job
 from tellwise.request import Request
 from tellwise.vision.detection import filling
 
@@ -31,7 +31,7 @@ def main() -> None:
     request, lexicon = Request(), Lexicon()
 
     def caption(job: Job) -> str:
-        return cases.models.engine.best([job], lexicon)[0].caption
+        return cases.models.engine.propose([job], lexicon)[0][0].checked.caption.caption
 
     named, dropped = [], []
     for case, scene in cases.with_scenes():

@@ -20,7 +20,7 @@ from tellwise.evaluation.run import caption_photos
 from tellwise.images import load_image
 from tellwise.language.lexicon import Lexicon
 from tellwise.metrics import mean_measure, paired_difference
-from tellwise.models.engine.model import UNADAPTED
+from tellwise.models.protocol import UNADAPTED
 from tellwise.request import Request
 from tellwise.scene import Models
 from tellwise.vision.match import default_matcher

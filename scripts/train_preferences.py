@@ -24,10 +24,10 @@ from tellwise.datasets import read_captions
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import score_text
 from tellwise.models.engine.adapter import Adapter
-from tellwise.models.engine.backend import open_encoder
 from tellwise.models.engine.base import default_base
 from tellwise.models.engine.controls import Controls
 from tellwise.models.engine.feature_cache import FeatureCache
+from tellwise.models.engine.runtimes import open_encoder
 from tellwise.models.engine.torch_backend.decoder import Decoder
 from tellwise.models.engine.torch_backend.layers import FrozenInt8
 from tellwise.training import loop

@@ -15,8 +15,7 @@ from scripts.assemble_training_set import LADDERS, PHOTOS
 from tellwise.datasets import read_captions
 from tellwise.evaluation.run import scenes
 from tellwise.language.lexicon import Lexicon
-from tellwise.models.engine.adapter import Role
-from tellwise.models.engine.model import Job
+from tellwise.models.protocol import Job
 from tellwise.request import LEVELS, Request
 from tellwise.scene import Models
 from tellwise.search.attempts import Attempt, plan
@@ -47,7 +46,7 @@ def main() -> None:
                 for path, scene in batch
                 for level in LEVELS
             ]
-            found = models.engine.search_once([job for _, job in asked], Lexicon(), Role.CAPTION)
+            found = models.engine.search_once([job for _, job in asked], Lexicon())
             for (path, job), proposals in zip(asked, found, strict=True):
                 for best in proposals[:1]:
                     row = {"file_name": path.relative_to(options.data).as_posix()}

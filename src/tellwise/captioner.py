@@ -25,8 +25,7 @@ from tellwise.errors import (
 from tellwise.explain.grounding import checked_caption, checked_method, grounding_of, locate
 from tellwise.images import ImageSource, is_covered
 from tellwise.language.scoring import LexiconSource, open_lexicon
-from tellwise.models.engine.model import PHOTOS_AT_ONCE, UNADAPTED
-from tellwise.models.papers.catalogue import Ability
+from tellwise.models.protocol import PHOTOS_AT_ONCE, Ability
 from tellwise.request import (
     BANDS,
     DENSE_WORDS,
@@ -151,6 +150,7 @@ class Captioner:
         if shared.words or shared.level:
             raise RequestError("a grid sets words and imageability itself")
         self._models.require(Ability.IMAGEABILITY)
+        self._models.check(shared)
         requests = [replace(shared, words=band, level=level) for band, level in asked]
         grids = []
         for scene in map(self._scene, _several(image)):
@@ -205,8 +205,6 @@ class Captioner:
         upright: first turn an image that lies on its side or is upside down.
         """
         request, given = Request.of(DENSE_WORDS, **style), parse_boxes(boxes)
-        if self._models.name == UNADAPTED:
-            raise RequestError("the base model cannot describe; use the default or a trained one")
         self._models.require(Ability.DESCRIBE)
         self._models.check(request)
         scene = self._scene(image)

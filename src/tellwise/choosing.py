@@ -1,6 +1,6 @@
 """From requests about images to their captions: written, checked and, if asked, ranked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from tellwise.boxes import Box
 from tellwise.claims.rewriting import best_captions
 from tellwise.dense.focus import focused_job
 from tellwise.language.lexicon import Lexicon
+from tellwise.models.protocol import Job
 from tellwise.ranking.gather import POOL_SIZE, gather
 from tellwise.ranking.pool import Entry, Pool
 from tellwise.ranking.rankers import open_ranker, rank
@@ -23,6 +24,24 @@ class Wish(NamedTuple):
     scene: Scene
     request: Request
     focus: Sequence[Box] = ()
+
+
+def _blank(wish: Wish, lexicon: Lexicon) -> Caption | None:
+    return blank_caption(wish.scene.picture, wish.request, lexicon) if wish.scene.is_blank else None
+
+
+def _focused(wish: Wish, lexicon: Lexicon) -> Job | None:
+    return focused_job(wish.scene, wish.focus, wish.request, lexicon) if wish.focus else None
+
+
+ROUTES: tuple[Callable[[Wish, Lexicon], Job | Caption | None], ...] = (
+    _blank,
+    _focused,
+)
+"""The wishes that need more than a plain caption. The first route that answers takes the wish.
+
+A `Job` is then written, checked and ranked together with the others. A `Caption` is final.
+"""
 
 
 class Chooser:
@@ -43,23 +62,25 @@ class Chooser:
             self._ranker = open_ranker("learned" if ranked_by is None else ranked_by)
 
     def __call__(self, wishes: Sequence[Wish]) -> list[Caption]:
-        jobs = [(each.scene, self._job(each)) for each in wishes if not each.scene.is_blank]
+        routed = [(each.scene, self._routed(each)) for each in wishes]
+        jobs = [(scene, job) for scene, job in routed if isinstance(job, Job)]
         written = iter(self._written(jobs) if jobs else ())
-        captions = [self._blank(it) if it.scene.is_blank else next(written) for it in wishes]
+        captions = [next(written) if isinstance(it, Job) else self._alone(it) for _, it in routed]
         return [it if self._shows_candidates else replace(it, candidates=()) for it in captions]
 
-    def _job(self, wish: Wish) -> Any:
-        if not wish.focus:
-            return wish.scene.job(wish.request)
-        return focused_job(wish.scene, wish.focus, wish.request, self._lexicon)
+    def _routed(self, wish: Wish) -> Job | Caption:
+        for route in ROUTES:
+            if taken := route(wish, self._lexicon):
+                return taken
+        return wish.scene.job(wish.request)
 
-    def _written(self, jobs: Sequence[tuple[Scene, Any]]) -> list[Caption]:
+    def _written(self, jobs: Sequence[tuple[Scene, Job]]) -> list[Caption]:
         if not self._ranker:
             return best_captions(jobs, self._lexicon)
         pools = gather(jobs, max(self._count, POOL_SIZE), self._ranker.needs, self._lexicon)
         return [rank(pool, self._ranker, self._count) for pool in pools]
 
-    def _blank(self, wish: Wish) -> Caption:
-        caption = blank_caption(wish.scene.picture, wish.request, self._lexicon)
+    def _alone(self, caption: Caption) -> Caption:
+        """A route's own caption is its only candidate."""
         pool = Pool((Entry(caption, 0.0, 1, 0.0),), ())
         return rank(pool, self._ranker, 1) if self._ranker else caption

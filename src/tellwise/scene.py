@@ -4,7 +4,7 @@ import importlib.util
 import os
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from PIL import Image
@@ -13,13 +13,12 @@ from tellwise.arrays import Floats
 from tellwise.boxes import Box, Size
 from tellwise.errors import ModelError
 from tellwise.images import ImageSource, is_blank, read_picture
-from tellwise.models.engine.backend import choose_device
+from tellwise.models import registry
+from tellwise.models.devices import choose_device
 from tellwise.models.engine.base import Features
 from tellwise.models.engine.context import Context
-from tellwise.models.engine.model import UNADAPTED, Engine, Job
-from tellwise.models.papers import catalogue
-from tellwise.models.papers.catalogue import Ability
-from tellwise.models.writer import Writer
+from tellwise.models.engine.model import Engine
+from tellwise.models.protocol import Ability, Encoded, Job, Model, Spec
 from tellwise.request import Request
 from tellwise.vision.detection import Detection
 from tellwise.vision.detector import Detector, default_detector
@@ -28,49 +27,53 @@ from tellwise.vision.upright import turn_needed
 
 if TYPE_CHECKING:
     from tellwise.models.engine.torch_backend.grad_cam import GradCam
-    from tellwise.models.papers.model import PaperModel
-    from tellwise.models.papers.network import Inputs
 
-_SEEN_SIDE = 512  # no model sees more, so a large photo need not be decoded whole
 _CROPS_KEPT = 3
 
 
 class Models:
+    """The model that writes, and those that help it. Each is loaded when it is first needed."""
+
     def __init__(self, model: str | os.PathLike[str] | None, device: str) -> None:
-        self.name = model
+        self._name = model
         self._device = choose_device(device)
 
     @cached_property
-    def architecture(self) -> str | None:
-        """The published one that `name` holds; None for the default engine, however adapted."""
-        return (
-            catalogue.architecture_in(self.name) if self.name and self.name != UNADAPTED else None
-        )
+    def spec(self) -> Spec:
+        return registry.find(self._name)
+
+    @cached_property
+    def writer(self) -> Model:
+        return self.spec.load(self._device)
 
     @cached_property
     def engine(self) -> Engine:
-        """Beside a published architecture, it only judges whether and where a named thing is."""
-        return Engine.open(None if self.architecture else self.name, self._device)
-
-    @cached_property
-    def paper(self) -> "PaperModel | None":
-        if self.name and self.architecture:
-            return catalogue.open_model(self.name, self._device)
-        return None
+        """The default engine, which places and describes regions whichever model writes."""
+        if self.can(Ability.ADAPTERS):
+            return cast(Engine, self.writer)
+        return Engine.open(None, self._device)
 
     @property
-    def writer(self) -> Writer[Any]:
-        return self.paper or self.engine
+    def judge(self) -> Model:
+        """The one that is asked whether a claim is true."""
+        return self.writer if self.can(Ability.ASK) else self.engine
 
-    def offers(self, ability: Ability) -> bool:
-        return not self.architecture or ability in catalogue.ABILITIES[self.architecture]
+    def can(self, ability: Ability) -> bool:
+        """Whether the writer has it."""
+        return ability in self.spec.abilities
 
     def require(self, ability: Ability) -> None:
-        catalogue.require(self.architecture, ability)
+        registry.require(self.spec, ability)
 
     def check(self, request: Request) -> None:
-        if request.level:
-            self.require(Ability.IMAGEABILITY)
+        """Refuse a request that the writer cannot follow."""
+        for is_asked, ability in (
+            (request.level, Ability.IMAGEABILITY),
+            (request.instruction, Ability.INSTRUCTION),
+            (not request.is_english, Ability.LANGUAGE),
+        ):
+            if is_asked:
+                self.require(ability)
 
     @cached_property
     def detector(self) -> Detector:
@@ -89,12 +92,9 @@ class Models:
         return GradCam(self.engine.base, self._device)
 
     def read(self, scenes: Sequence["Scene"]) -> None:
-        """Make their contexts now, side by side."""
-        unread = [scene for scene in dict.fromkeys(scenes) if "features" not in vars(scene)]
-        if unread and not self.architecture:
-            read = self.engine.read([scene.picture for scene in unread])
-            for scene, (features, context) in zip(unread, read, strict=True):
-                scene.features, scene.context = features, context
+        """Have the writer encode these now, together."""
+        if seen := [scene.encoded for scene in dict.fromkeys(scenes) if not scene.is_blank]:
+            self.writer.prefetch(seen)
 
     def prepare(self) -> None:
         """Fetch and compile everything now, by running it once."""
@@ -105,14 +105,17 @@ class Models:
 
 
 class Scene:
+    """One picture, with all that has been computed about it, so that nothing is computed twice."""
+
     def __init__(self, models: Models, source: ImageSource, size: Size | None = None) -> None:
         self.models = models
-        read = read_picture(source, min_side=_SEEN_SIDE)
+        read = read_picture(source, min_side=models.spec.input_side)
         self.picture = read.image
         self.size = size or read.full_size
         """Of the upright image at its full resolution, which users' boxes refer to."""
         self.answers: dict[tuple[str, tuple[str, ...]], Floats] = {}
-        """The base model's, to each question that it has been asked about this image."""
+        """The judge's, to each question that it has been asked about this image."""
+        self.encodings: dict[Model, Any] = {}
         self._crops: dict[Box, Scene] = {}
         self._erased: tuple[tuple[Box, ...], Scene] | None = None
 
@@ -120,25 +123,37 @@ class Scene:
     def is_blank(self) -> bool:
         return is_blank(self.picture)
 
-    @cached_property
+    def encoded_by(self, model: Model[Encoded, Any]) -> Encoded:
+        if model not in self.encodings:
+            self.encodings[model] = model.encode(self.picture)
+        return cast(Encoded, self.encodings[model])
+
+    @property
+    def encoded(self) -> Any:
+        """By the writer."""
+        return self.encoded_by(self.models.writer)
+
+    def job(self, request: Request, **more: Any) -> Job:
+        """A sentence for the writer to write. The keywords are a `Job`'s other fields."""
+        return Job(self.models.writer.start(self.encoded), request, **more)
+
+    @property
     def features(self) -> Features:
-        engine = self.models.engine
-        return engine.encoder(engine.base.pixels(self.picture))
+        """What the default engine's encoder makes of it."""
+        return self.encoded_by(self.models.engine).features
 
-    @cached_property
+    @features.setter
+    def features(self, features: Features) -> None:
+        self.encoded_by(self.models.engine).features = features
+
+    @features.deleter
+    def features(self) -> None:
+        del self.encoded_by(self.models.engine).features
+
+    @property
     def context(self) -> Context:
-        return self.models.engine.reader.image(self.features.tokens)
-
-    @cached_property
-    def encoded(self) -> "Inputs":
-        """For the published architecture, where there is one."""
-        assert self.models.paper
-        return self.models.paper.encode(self.picture)
-
-    def job(self, request: Request) -> Any:
-        """For `models.writer`."""
-        paper = self.models.paper
-        return paper.job(self.encoded, request) if paper else Job(self.context, request)
+        """The default engine's prefix: this picture, and the request for a caption."""
+        return self.encoded_by(self.models.engine).context
 
     @cached_property
     def detections(self) -> tuple[Detection, ...]:

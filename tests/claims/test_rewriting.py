@@ -27,7 +27,7 @@ def caption(answers, monkeypatch):
                 for job in jobs
             ]
 
-        def search_once(_, jobs, lexicon, role):
+        def search_once(_, jobs, lexicon):
             run.asked_again = jobs[0].request
             return found(again, jobs, lexicon)
 

@@ -30,9 +30,9 @@ def describe(detections, answers, monkeypatch):
     ]
 
     def run(opening="A cat is on a couch.", model=None, **style):
-        def propose(_, jobs, lexicon, role=Role.CAPTION):
-            text = {Role.CAPTION: opening, Role.FUSION: FUSED}.get(role)
-            texts = [text or f"{job.frame.stand_in or 'A thing'}." for job in jobs]
+        def propose(_, jobs, lexicon):
+            known = {"": opening, Role.FUSION: FUSED}
+            texts = [known.get(it.adapter, f"{it.frame.stand_in or 'A thing'}.") for it in jobs]
             return [
                 [Proposal(check(it, job.request, job.frame, lexicon), 0.0, it)]
                 for job, it in zip(jobs, texts, strict=True)

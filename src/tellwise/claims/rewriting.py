@@ -6,20 +6,17 @@ checked, and only if all of those are doubted too is it written again without th
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from tellwise.claims.checking import Verdict, prepare, verdicts
 from tellwise.claims.edits import edits, is_alone
 from tellwise.claims.parsing import Form, Statement, statements
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.tagging import Part, tag
-from tellwise.models.engine.adapter import Role
-from tellwise.models.engine.model import Job
-from tellwise.request import Effort
+from tellwise.models.protocol import Ability, Job
+from tellwise.request import Effort, Request
 from tellwise.results import Caption
 from tellwise.scene import Scene
 from tellwise.search.beams import Proposal
-from tellwise.search.limits import check
 
 _PLAIN_TO_SEE = (Form.COLOUR, Form.COUNT)
 _RUNNERS_UP = 3
@@ -106,8 +103,7 @@ class Draft:
         )
 
     def proposal(self, sentence: str, score: float) -> Proposal:
-        job = self.job
-        return Proposal(check(sentence, job.request, job.frame, self.lexicon), score, sentence)
+        return self.job.proposal(sentence, score, self.lexicon)
 
     def runners_up(self, proposals: Iterable[Proposal]) -> list[tuple[Proposal, float]]:
         """The likeliest that are as near to the limits, and repeat nothing that is doubted."""
@@ -136,35 +132,36 @@ class Draft:
                 yield proposal, option.cost + edit.cost
 
 
-def best_captions(jobs: Sequence[tuple[Scene, Any]], lexicon: Lexicon) -> list[Caption]:
-    """Each job is one for `models.writer`. A published architecture's captions go unchecked."""
-    models = jobs[0][0].models
-    if models.paper:
-        return models.paper.best([job for _, job in jobs], lexicon)
-    found = models.engine.propose([job for _, job in jobs], lexicon)
+def best_captions(jobs: Sequence[tuple[Scene, Job]], lexicon: Lexicon) -> list[Caption]:
+    found = jobs[0][0].models.writer.propose([job for _, job in jobs], lexicon)
     return [it.checked.caption for it in truest(jobs, found, lexicon)]
+
+
+def is_checked(scene: Scene, request: Request) -> bool:
+    """Claims are found in English only, and put to a writer that can answer questions."""
+    is_wanted = request.effort is not Effort.QUICK and request.is_english
+    return is_wanted and scene.models.can(Ability.ASK)
 
 
 def truest(
     jobs: Sequence[tuple[Scene, Job]],
     found: Sequence[Sequence[Proposal]],
     lexicon: Lexicon,
-    role: Role = Role.CAPTION,
     *,
     detector: bool = False,
 ) -> list[Proposal]:
-    """For each job, given its search's sentences, the best after checking, with its claims."""
-    engine = jobs[0][0].models.engine
+    """For each job, given the writer's sentences, the best after checking, with its claims."""
+    writer = jobs[0][0].models.writer
     drafts = {
-        at: Draft(scene, job, lexicon, detector, engine.has_own(role))
+        at: Draft(scene, job, lexicon, detector, writer.is_fine_tuned(job))
         for at, (scene, job) in enumerate(jobs)
-        if job.request.effort is not Effort.QUICK
+        if is_checked(scene, job.request)
     }
     _consider({draft: [(found[at][0], 0.0)] for at, draft in drafts.items()})
     doubted = {draft: found[at] for at, draft in drafts.items() if draft.best.doubted}
     _mend(doubted)
     if stubborn := [it for it in doubted if it.best.doubted and not it.is_users]:
-        again = engine.search_once(list(map(_avoiding_doubts, stubborn)), lexicon, role)
+        again = writer.search_once(list(map(_avoiding_doubts, stubborn)), lexicon)
         _mend(
             {
                 draft: [draft.proposal(it.sentence, it.score) for it in proposals]
@@ -192,7 +189,7 @@ def with_claims(
     scene: Scene, job: Job, proposals: Sequence[Proposal], lexicon: Lexicon
 ) -> list[Proposal]:
     """The same sentences, checked but not changed."""
-    if job.request.effort is Effort.QUICK:
+    if not is_checked(scene, job.request):
         return list(proposals)
     draft = Draft(scene, job, lexicon)
     _consider({draft: [(each, 0.0) for each in proposals]})

@@ -13,7 +13,7 @@ from tellwise.collection.batch.job import BatchJob
 from tellwise.collection.export.outputs import format_names
 from tellwise.collection.report import Report
 from tellwise.errors import ModelError, RequestError
-from tellwise.models.engine.backend import choose_device
+from tellwise.models.devices import choose_device
 
 # These belong to a collection, which a cluster's job does not have.
 _ONE_MACHINE_ONLY = "redo overwrite db json xmp_place xmp_description xmp_keywords".split()

@@ -12,6 +12,7 @@ from tellwise.dense.sentence import opening_of, sentence_of
 from tellwise.dense.tracing import phrase_regions, trace
 from tellwise.explain.grounding import grounding_of, locate
 from tellwise.language.lexicon import Lexicon
+from tellwise.models.protocol import Ability
 from tellwise.request import Request
 from tellwise.results import Caption, Description, Region
 from tellwise.scene import Scene
@@ -21,8 +22,8 @@ def write(
     scene: Scene, boxes: Sequence[Box], request: Request, lexicon: Lexicon
 ) -> tuple[Caption, list[Region]]:
     """The sentence, and the regions that it comes from, in shares of the image's sides."""
-    if paper := scene.models.paper:
-        return paper.describe_regions(scene.encoded, boxes, request, lexicon)
+    if scene.models.can(Ability.REGIONS):
+        return scene.models.writer.describe_regions(scene.encoded, boxes, request, lexicon)
     opening = opening_of(scene, request, lexicon)
     if boxes:
         regions = given_regions(scene, boxes, request, lexicon)

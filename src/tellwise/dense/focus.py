@@ -9,8 +9,9 @@ from tellwise.boxes import Box
 from tellwise.dense.phrases import Asked, phrases_for
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.noun_phrases import noun_phrases
-from tellwise.models.engine.model import Engine, Job
+from tellwise.models.engine.model import Engine
 from tellwise.models.engine.regions import relative_coverage
+from tellwise.models.protocol import Job
 from tellwise.request import Request
 from tellwise.scene import Scene
 from tellwise.search.mentions import Mentions, Wanted
@@ -39,12 +40,12 @@ def _insisting(engine: Engine, job: Job, wanted: Mapping[str, Wanted], lexicon: 
 
     A larger reward would only wedge its name in: "a cup of pizza".
     """
-    (plain,) = engine.best([job], lexicon)
+    plain = engine.propose([job], lexicon)[0][0].checked.caption
     missed = [name for name, each in wanted.items() if not each.is_in(plain.caption)]
     if not missed or wanted[missed[0]].is_in(" ".join(job.request.avoid)):
         return job
     led = replace(job, request=replace(job.request, subject=missed[0]))
-    return led if engine.best([led], lexicon)[0].met else job
+    return led if engine.propose([led], lexicon)[0][0].checked.caption.met else job
 
 
 def _names(scene: Scene, boxes: Sequence[Box], request: Request, lexicon: Lexicon) -> list[str]:

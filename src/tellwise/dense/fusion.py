@@ -13,7 +13,7 @@ from tellwise.language.lexicon import Lexicon
 from tellwise.metrics import named_objects
 from tellwise.metrics.object_names import OTHER_NAMES
 from tellwise.models.engine.adapter import Role
-from tellwise.models.engine.model import Job
+from tellwise.models.protocol import Job
 from tellwise.request import DENSE_WORDS, USUAL_DENSE_WORDS, Request
 from tellwise.results import Region
 from tellwise.scene import Scene
@@ -37,9 +37,10 @@ def fuse(scene: Scene, regions: Sequence[Region], request: Request, lexicon: Lex
     prompt = fusion_prompt(engine.reader, scene.context, facts)
     (context,) = engine.reader.continued(scene.context, [prompt])
     natural = _WORDS_OF_SETTING + _WORDS_A_REGION * len(regions)
-    job = Job(context, request, _mentions(scene, objects, request), partial(_plan, natural))
-    found = engine.propose([job], lexicon, Role.FUSION)
-    return truest([(scene, job)], found, lexicon, Role.FUSION, detector=True)[0]
+    mentions = _mentions(scene, objects, request)
+    job = Job(context, request, mentions, partial(_plan, natural), adapter=Role.FUSION)
+    found = engine.propose([job], lexicon)
+    return truest([(scene, job)], found, lexicon, detector=True)[0]
 
 
 def _mentions(scene: Scene, objects: Sequence[Region], request: Request) -> Mentions:

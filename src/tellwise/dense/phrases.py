@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from tellwise.boxes import Box
 from tellwise.language.lexicon import Lexicon
 from tellwise.models.engine.adapter import Role
-from tellwise.models.engine.model import Job
 from tellwise.models.engine.regions import region_prompt
+from tellwise.models.protocol import Job
 from tellwise.request import Request
 from tellwise.scene import Scene
 from tellwise.search.attempts import Attempt, plan
@@ -50,10 +50,11 @@ def written(
                 Request(neutral=request.neutral, avoid=request.avoid, subject=each.opening),
                 Mentions((Wanted.of(each.label, _WORTH_OF_LABEL),)) if each.label else None,
                 _plan,
+                adapter=Role.REGION,
             )
             for each, context in zip(some, engine.reader.continued(image, prompts), strict=True)
         ]
-        for job, found in zip(jobs, engine.propose(jobs, lexicon, Role.REGION), strict=True):
+        for job, found in zip(jobs, engine.propose(jobs, lexicon), strict=True):
             yield lowered(_POINTING.sub("", found[0].sentence.removesuffix("."))), job
 
 

@@ -20,7 +20,7 @@ from tellwise.language.grammar import capitalised, indefinite_article, plural
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.noun_phrases import noun_phrases
 from tellwise.models.engine.adapter import Role
-from tellwise.models.engine.model import Job
+from tellwise.models.protocol import Job
 from tellwise.request import Request
 from tellwise.results import Region
 from tellwise.scene import Scene

@@ -10,7 +10,7 @@ from tellwise.dense.fusion import fuse
 from tellwise.dense.regions import BEYOND_DOUBT, objects_in
 from tellwise.language.lexicon import Lexicon
 from tellwise.models.engine.adapter import Role
-from tellwise.models.engine.model import Job
+from tellwise.models.protocol import Job
 from tellwise.request import MOST_WORDS, Request
 from tellwise.results import Caption, Region
 from tellwise.scene import Scene

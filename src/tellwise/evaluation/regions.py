@@ -13,8 +13,8 @@ from tellwise.evaluation.run import scenes
 from tellwise.language.lexicon import Lexicon
 from tellwise.metrics import overlap_scores
 from tellwise.metrics.dense import Prediction, dense_map
-from tellwise.models.papers.catalogue import Ability
 from tellwise.models.papers.densecaptionnet.text import attribute_regions
+from tellwise.models.protocol import Ability
 from tellwise.request import Request
 from tellwise.scene import Models, Scene
 
@@ -41,10 +41,10 @@ def region_figures(
         inside = [it for it in scaled if it.box.area]
         boxes = [it.box for it in inside]
         references += [it.phrases for it in inside]
-        if paper := models.paper:
-            given = paper.regions(scene.encoded, boxes, Request()) if boxes else []
+        if models.can(Ability.REGIONS):
+            given = models.writer.regions(scene.encoded, boxes, Request()) if boxes else []
             phrases += [said.phrase for _, _, said in given]
-            found = paper.regions(scene.encoded, (), Request(), _MOST_PREDICTIONS)
+            found = models.writer.regions(scene.encoded, (), Request(), _MOST_PREDICTIONS)
             placed = [(in_pixels(box, scene.size), score, said) for box, score, said in found]
             predictions.append([(box, score, said.phrase) for box, score, said in placed])
             attributes.append([(box, score, said.attribute) for box, score, said in placed])

@@ -12,9 +12,7 @@ from tellwise.dense.describe import write
 from tellwise.errors import DataError
 from tellwise.evaluation.pools import read_pools, write_pool
 from tellwise.language.lexicon import Lexicon
-from tellwise.models.engine.feature_cache import FeatureCache
-from tellwise.models.engine.model import PHOTOS_AT_ONCE
-from tellwise.models.papers.catalogue import Ability
+from tellwise.models.protocol import PHOTOS_AT_ONCE, Ability
 from tellwise.progress import tracked
 from tellwise.ranking.gather import gather
 from tellwise.ranking.pool import Pool
@@ -27,20 +25,10 @@ def scenes(
     models: Models, photos: Sequence[Path], title: str, *, patches: bool = False
 ) -> Iterator[Scene]:
     """Each photo with its cached features, under a progress bar."""
-    if paper := models.paper:
-        for photo in tracked(title, photos):
-            scene = Scene(models, photo)
-            scene.encoded = paper.encode(photo)
-            yield scene
-        return
-    engine = models.engine
-    features = FeatureCache(
-        engine.base, engine.device, lambda pixels: engine.encoder(pixels), patches=patches
-    )
-    features.fill(photos)
+    encode = models.writer.cached_encoder(photos, regions=patches)
     for photo in tracked(title, photos):
         scene = Scene(models, photo)
-        scene.features = features[photo]
+        scene.encodings[models.writer] = encode(photo, scene.picture)
         yield scene
 
 

@@ -12,7 +12,7 @@ from tellwise.language.noun_phrases import NounPhrase
 from tellwise.models.engine.base import BaseModel
 from tellwise.models.engine.context import Passage
 from tellwise.models.engine.prompt import OPENER
-from tellwise.models.papers.catalogue import Ability
+from tellwise.models.protocol import Ability
 from tellwise.scene import Scene
 
 _FINE_SIDE = 64
@@ -32,9 +32,9 @@ def attention_by_head(scene: Scene, text: str, phrases: Sequence[NounPhrase]) ->
 
 
 def attention_heat(scene: Scene, text: str, phrases: Sequence[NounPhrase]) -> list[Floats]:
-    if scene.models.offers(Ability.EXPLAIN) and (paper := scene.models.paper):
+    if scene.models.can(Ability.ATTENTION):
         names = [(phrase.nouns[0].start, phrase.head.end) for phrase in phrases]
-        return list(map(_peaking_at_one, paper.attention(scene.encoded, text, names)))
+        return list(map(_peaking_at_one, scene.models.writer.attention(scene.encoded, text, names)))
     by_head = attention_by_head(scene, text, phrases)
     if fitted().base == scene.models.engine.base.name:
         token, layer, head = zip(*fitted().heads, strict=True)

@@ -16,6 +16,7 @@ from tellwise.images.pixels import Picture, render
 
 __all__ = [
     "IMAGE_SUFFIXES",
+    "SEEN_SIDE",
     "UNREAD_SUFFIXES",
     "ImageSource",
     "Picture",
@@ -24,6 +25,9 @@ __all__ = [
     "load_image",
     "read_picture",
 ]
+
+SEEN_SIDE = 512
+"""What a model sees of a picture, in pixels a side, unless its `Spec` asks for more."""
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | Picture
 

@@ -1,10 +1,12 @@
 """Asks the models for images' candidates, and for as much evidence as a ranker needs."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
+
+import numpy as np
 
 from tellwise.claims.rewriting import truest, with_claims
 from tellwise.language.lexicon import Lexicon
+from tellwise.models.protocol import Ability, Job
 from tellwise.ranking.pool import Entry, Pool
 from tellwise.scene import Scene
 from tellwise.search.beams import Proposal
@@ -14,22 +16,25 @@ POOL_SIZE = 20
 
 
 def gather(
-    jobs: Sequence[tuple[Scene, Any]], size: int, needs: Collection[str], lexicon: Lexicon
+    jobs: Sequence[tuple[Scene, Job]], size: int, needs: Collection[str], lexicon: Lexicon
 ) -> list[Pool]:
-    """Each job is one for `models.writer`."""
-    writer = jobs[0][0].models.writer
-    found = writer.propose_many([job for _, job in jobs], size, lexicon)
-    if not jobs[0][0].models.paper:
-        found = [
-            with_claims(scene, job, _led_by(first, proposals)[:size], lexicon)
-            for (scene, job), first, proposals in zip(
-                jobs, truest(jobs, found, lexicon), found, strict=True
-            )
-        ]
+    """Each job's pool, led by the sentence that it would get without a ranker."""
+    models = jobs[0][0].models
+    found = models.writer.propose_many([job for _, job in jobs], size, lexicon)
+    found = [
+        with_claims(scene, job, _led_by(first, proposals)[:size], lexicon)
+        for (scene, job), first, proposals in zip(
+            jobs, truest(jobs, found, lexicon), found, strict=True
+        )
+    ]
     pools = []
     for (scene, job), proposals in zip(jobs, found, strict=True):
         sentences = [each.sentence for each in proposals]
-        chances = writer.likelihood(job, sentences)
+        chances = (
+            models.writer.likelihood(job, sentences)
+            if models.can(Ability.LIKELIHOOD)
+            else [np.full(it.checked.caption.words, it.score, np.float32) for it in proposals]
+        )
         matches = scene.match(sentences).tolist() if "match" in needs else [None] * len(sentences)
         entries = (
             Entry(proposal.checked.caption, float(by_token.sum()), len(by_token), match)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -39,42 +40,18 @@ class Rules:
     """A full stop less likely than this marks a sentence that was cut, not finished."""
     must_end: bool = False
     """At the word limit or a dead end, end at the last whole phrase, so that there is a result."""
-
-    def allows_stop(self, text: str, piece: str, logprob: float) -> bool:
-        words = len(text.split())
-        own = text.removeprefix(self.opening)
-        return (
-            words >= self.fewest_words
-            and (own[-1:].isalnum() or own.endswith(('"', "%")))
-            and len(text + piece) <= self.most_characters
-            and math.exp(logprob) >= self.least_stop_chance
-            and not self.is_on_trial(text)
-            and not _repeats([*_WORD.findall(own.lower()), "and"])
-            and not dangles(own + piece)
-        )
+    filters: Sequence["Filter"] = ()
+    """In place of TOKEN_FILTERS."""
+    stop_filters: Sequence["Filter"] = ()
+    """In place of STOP_FILTERS."""
 
     def allows(self, text: str, piece: str, logprob: float) -> bool:
-        longer = (text + piece).lstrip()
-        words = longer.split()
-        if not _PIECE.fullmatch(piece) or len(words[-1]) > _LONGEST_WORD:
-            return False
-        if len(words) > self.most_words or len(longer) >= self.most_characters:
-            return False
-        own, own_longer = text.removeprefix(self.opening), longer.removeprefix(self.opening)
-        if self.banned.is_broken(own_longer):
-            return False
-        if own.endswith("."):
-            return follows_inner_dot(own, piece)
-        if not own:
-            # A new word: capitalised if it is the very first, and otherwise not.
-            return piece[0] == " " and piece[1].isalpha() and piece[1].isupper() != bool(text)
-        if math.exp(logprob) < _least_chance(own, piece):
-            return False
-        if own.count('"') % 2:
-            return True
-        if len(words) == self.most_words and words[-1] in OPEN_ENDED:
-            return False
-        return not has_preamble(own_longer) and not _repeats(_WORD.findall(own_longer.lower()))
+        step = Step(self, text, piece, logprob)
+        return all(passes(step) for passes in self.filters or TOKEN_FILTERS)
+
+    def allows_stop(self, text: str, piece: str, logprob: float) -> bool:
+        step = Step(self, text, piece, logprob)
+        return all(passes(step) for passes in self.stop_filters or STOP_FILTERS)
 
     def is_on_trial(self, text: str) -> bool:
         """Whether it ends in a banned word, which may yet grow into another or into a name."""
@@ -85,6 +62,130 @@ class Rules:
         own = text.removeprefix(self.opening)
         fits = len(text) < self.most_characters and math.exp(logprob) >= _SURE_OF_FRAGMENT
         return fits and takes_inner_dot(own)
+
+
+class Step:
+    """A token that may follow a sentence so far."""
+
+    __slots__ = ("logprob", "longer", "own", "own_longer", "piece", "rules", "text")
+
+    def __init__(self, rules: Rules, text: str, piece: str, logprob: float) -> None:
+        self.rules, self.text, self.piece, self.logprob = rules, text, piece, logprob
+        self.longer = (text + piece).lstrip()
+        # Without the forced opening
+        self.own = text.removeprefix(rules.opening)
+        self.own_longer = self.longer.removeprefix(rules.opening)
+
+    @property
+    def is_mid_sentence(self) -> bool:
+        return bool(self.own) and not self.own.endswith(".")
+
+    @property
+    def is_prose(self) -> bool:
+        """In mid-sentence and not in a quotation, where anything may stand."""
+        return self.is_mid_sentence and not self.own.count('"') % 2
+
+
+Filter = Callable[[Step], bool]
+"""True if the token may come next."""
+
+
+def plain_characters(step: Step) -> bool:
+    """No markup or special token, and no endless word."""
+    return bool(_PIECE.fullmatch(step.piece)) and len(step.longer.split()[-1]) <= _LONGEST_WORD
+
+
+def within_length(step: Step) -> bool:
+    """With room left for the full stop."""
+    rules = step.rules
+    return len(step.longer.split()) <= rules.most_words and len(step.longer) < rules.most_characters
+
+
+def no_banned_word(step: Step) -> bool:
+    return not step.rules.banned.is_broken(step.own_longer)
+
+
+def same_sentence(step: Step) -> bool:
+    """After the dot of "U.S.", no new sentence begins."""
+    return not step.own.endswith(".") or follows_inner_dot(step.own, step.piece)
+
+
+def opens_with_a_word(step: Step) -> bool:
+    """The model's first word is a new one, capitalised unless it follows an opening."""
+    if step.own:
+        return True
+    space, letter = step.piece[:1], step.piece[1:2]
+    return space == " " and letter.isalpha() and letter.isupper() != bool(step.text)
+
+
+def sure_enough(step: Step) -> bool:
+    """Quoted text, names and fragments of words are invented unless they are likely."""
+    return not step.is_mid_sentence or math.exp(step.logprob) >= _least_chance(step.own, step.piece)
+
+
+def room_to_end(step: Step) -> bool:
+    """The last word that fits is not one such as "with", which needs another."""
+    words = step.longer.split()
+    return not (len(words) == step.rules.most_words and words[-1] in OPEN_ENDED and step.is_prose)
+
+
+def no_preamble(step: Step) -> bool:
+    """Such as "The image shows"."""
+    return not (step.is_prose and has_preamble(step.own_longer))
+
+
+def no_repeat(step: Step) -> bool:
+    return not (step.is_prose and _repeats(_WORD.findall(step.own_longer.lower())))
+
+
+TOKEN_FILTERS: tuple[Filter, ...] = (
+    plain_characters,
+    within_length,
+    no_banned_word,
+    same_sentence,
+    opens_with_a_word,
+    sure_enough,
+    room_to_end,
+    no_preamble,
+    no_repeat,
+)
+
+
+def ends_within_length(step: Step) -> bool:
+    is_long_enough = len(step.text.split()) >= step.rules.fewest_words
+    return is_long_enough and len(step.text + step.piece) <= step.rules.most_characters
+
+
+def ends_after_a_word(step: Step) -> bool:
+    return step.own[-1:].isalnum() or step.own.endswith(('"', "%"))
+
+
+def ends_willingly(step: Step) -> bool:
+    """A full stop that the model finds unlikely cuts a sentence off."""
+    return math.exp(step.logprob) >= step.rules.least_stop_chance
+
+
+def ends_without_banned_word(step: Step) -> bool:
+    return not step.rules.is_on_trial(step.text)
+
+
+def ends_without_repeat(step: Step) -> bool:
+    return not _repeats([*_WORD.findall(step.own.lower()), "and"])
+
+
+def ends_whole(step: Step) -> bool:
+    """Not as in "A cat sleeps on a."."""
+    return not dangles(step.own + step.piece)
+
+
+STOP_FILTERS: tuple[Filter, ...] = (
+    ends_within_length,
+    ends_after_a_word,
+    ends_willingly,
+    ends_without_banned_word,
+    ends_without_repeat,
+    ends_whole,
+)
 
 
 def follows_inner_dot(text: str, piece: str) -> bool:

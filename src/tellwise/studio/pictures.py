@@ -9,10 +9,9 @@ from pathlib import Path
 
 from tellwise.boxes import Size
 from tellwise.collection.decoding.pool import decode_apart
-from tellwise.collection.decoding.worker import SEEN_SIDE
 from tellwise.collection.scan.walk import cause_of
 from tellwise.errors import ImageError
-from tellwise.images import Picture
+from tellwise.images import SEEN_SIDE, Picture
 from tellwise.storage import cache_folder, replacing
 
 _THUMBNAIL_SIDE, _PREVIEW_SIDE = 480, 2048

@@ -15,16 +15,18 @@ from accelerate import Accelerator
 from torch.nn import functional
 
 from tellwise.errors import RequestError
+from tellwise.models.devices import choose_device
 from tellwise.models.engine.adapter import DEFAULT_LAYOUT, SHIPPED, Adapter, Role
-from tellwise.models.engine.backend import choose_device, open_encoder
 from tellwise.models.engine.base import BaseModel, Features
 from tellwise.models.engine.context import pack, sentence_passage
 from tellwise.models.engine.feature_cache import FeatureCache
 from tellwise.models.engine.reader import Reader
+from tellwise.models.engine.runtimes import open_encoder
 from tellwise.models.engine.torch_backend.decoder import Decoder
 from tellwise.models.engine.torch_backend.layers import Frozen, FrozenInt8
-from tellwise.models.engine.torch_backend.runtime import TorchBackend, torch_device
-from tellwise.models.papers.catalogue import architecture_in
+from tellwise.models.engine.torch_backend.runtime import TorchBackend
+from tellwise.models.papers.model_file import architecture_in
+from tellwise.models.torch_devices import torch_device
 from tellwise.training import loop
 from tellwise.training.courses import Course, Lesson
 from tellwise.training.recipe import Recipe

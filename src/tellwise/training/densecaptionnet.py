@@ -18,8 +18,8 @@ from tellwise.models.papers.densecaptionnet.network import DenseCaptionNet
 from tellwise.models.papers.densecaptionnet.recipe import Recipe
 from tellwise.models.papers.densecaptionnet.regions import Truth
 from tellwise.models.papers.features import Eyes
-from tellwise.models.papers.model import Said
 from tellwise.models.papers.vocabulary import Vocabulary, words_in
+from tellwise.models.protocol import Said
 from tellwise.request import Request
 from tellwise.training import loop
 from tellwise.training.caption_regions import caption_regions

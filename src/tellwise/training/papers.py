@@ -17,12 +17,12 @@ from torch import Tensor
 
 from tellwise import __version__
 from tellwise.errors import DataError, ImageError, RequestError
+from tellwise.models.devices import choose_device
 from tellwise.models.engine.adapter import Role
-from tellwise.models.engine.backend import choose_device
-from tellwise.models.engine.torch_backend.runtime import torch_device
-from tellwise.models.papers import catalogue
+from tellwise.models.papers import model_file
 from tellwise.models.papers.features import Eyes
 from tellwise.models.papers.network import Inputs, Network, Recipe, stacked
+from tellwise.models.torch_devices import torch_device
 from tellwise.progress import tracked
 from tellwise.storage import cache_folder, replacing
 from tellwise.training import loop
@@ -187,7 +187,7 @@ def _has_bf16(device: torch.device) -> bool:
 
 
 def _claim(out: Path, architecture: str) -> None:
-    held = catalogue.architecture_in(out)
+    held = model_file.architecture_in(out)
     is_resumable = held == architecture and any(out.glob("*checkpoint*.safetensors"))
     if (held and not is_resumable) or any(role.file(out).exists() for role in Role):
         raise RequestError(f"{out} already holds a model; choose another --out")

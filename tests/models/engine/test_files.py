@@ -7,8 +7,8 @@ from safetensors.numpy import save_file
 
 from tellwise import ModelError
 from tellwise.models.engine.adapter import Adapter, Role
-from tellwise.models.engine.backend import open_encoder
 from tellwise.models.engine.base import default_base
+from tellwise.models.engine.runtimes import open_encoder
 from tellwise.storage import replacing
 
 PIXELS = np.zeros((32, 32, 3), np.uint8)

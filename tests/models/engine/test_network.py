@@ -11,9 +11,10 @@ import torch
 from tellwise.graphs.prepare import compile_for_cpu, has_fast_integers
 from tellwise.models.engine import controls, prompt
 from tellwise.models.engine.adapter import Adapter
-from tellwise.models.engine.backend import Tokens, open_backend, open_encoder
+from tellwise.models.engine.backend import Tokens
 from tellwise.models.engine.model import Engine
 from tellwise.models.engine.openvino_backend.encoder import build_encoder, measure_ranges
+from tellwise.models.engine.runtimes import open_backend, open_encoder
 from tellwise.models.engine.torch_backend.decoder import Decoder
 from tellwise.models.engine.torch_backend.encoder import Encoder
 from tellwise.models.engine.torch_backend.layers import Frozen, FrozenInt8

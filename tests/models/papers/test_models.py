@@ -9,7 +9,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import tellwise
 from tellwise.boxes import Box, iou
 from tellwise.models.papers.attend.recipe import RECIPES
-from tellwise.models.papers.catalogue import ABILITIES, FILE, open_model
+from tellwise.models.papers.catalogue import ABILITIES, open_model
+from tellwise.models.papers.model_file import FILE
 from tellwise.request import Request
 from tellwise.training import loop
 from tellwise.training.recipe import read_paper_recipe

@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
-from tellwise.collection.decoding.worker import READY, SEEN_SIDE
+from tellwise.collection.decoding.worker import READY
 from tellwise.collection.store.database import CollectionError
 from tellwise.errors import ImageError
-from tellwise.images import Picture
+from tellwise.images import SEEN_SIDE, Picture
 
 # -P keeps the user's working folder off the module path.
 _COMMAND = [sys.executable, "-P", "-m", "tellwise.collection.decoding.worker"]

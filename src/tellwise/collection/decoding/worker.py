@@ -16,10 +16,9 @@ from typing import Any
 from tellwise.collection.decoding.fingerprint import fingerprint
 from tellwise.collection.store.photo import file_digest
 from tellwise.errors import ImageError
-from tellwise.images import Picture, read_picture
+from tellwise.images import SEEN_SIDE, Picture, read_picture
 
 READY = b"ready\n"
-SEEN_SIDE = 512
 _SECONDS_OF_GRACE = 2
 _MOST_BYTES_INSIDE = 500_000_000
 

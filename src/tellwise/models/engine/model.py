@@ -4,63 +4,54 @@ import logging
 import math
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
-from itertools import chain, zip_longest
+from itertools import chain, islice
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
+import numpy as np
 from PIL import Image
 
 from tellwise.arrays import Floats, Pixels
 from tellwise.errors import ModelError
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import distance_from_level
+from tellwise.models.devices import choose_device
 from tellwise.models.engine.adapter import DEFAULT_LAYOUT, SHIPPED, Adapter, Role
-from tellwise.models.engine.backend import choose_device, open_backend, open_encoder
 from tellwise.models.engine.base import BaseModel, Features, default_base
 from tellwise.models.engine.context import Context
 from tellwise.models.engine.controls import Controls
+from tellwise.models.engine.feature_cache import FeatureCache
 from tellwise.models.engine.reader import Reader
+from tellwise.models.engine.reading import Reading
+from tellwise.models.engine.runtimes import open_backend, open_encoder
 from tellwise.models.engine.side_by_side import side_by_side
 from tellwise.models.engine.stepper import Lane, run_searches
+from tellwise.models.protocol import UNADAPTED, Job, Question
+from tellwise.models.searching import SearchingModel, Try
 from tellwise.request import Request
-from tellwise.results import Caption
-from tellwise.search.attempts import Attempt, plan, variations
+from tellwise.search.attempts import Attempt
 from tellwise.search.beams import BeamSearch, Proposal
-from tellwise.search.frame import Frame
 from tellwise.search.limits import check, substitutes
-from tellwise.search.mentions import Mentions
 
-UNADAPTED = "base"
-"""The model name that stands for the base model with no adapter."""
-
-PHOTOS_AT_ONCE = 8
 # More rows a step are hardly cheaper each, and every one holds memory.
 _ROWS_AT_ONCE = 64
+# Attention's cost grows with the square of a pass's length, and so does its memory.
+_FEWEST_QUESTIONS_A_PASS, _MOST_QUESTIONS_A_PASS = 3, 12
 
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Job:
-    """One sentence to find."""
+class Engine(SearchingModel[Reading, Context]):
+    """The frozen base model with Tellwise's adapters, on OpenVINO or PyTorch.
 
-    context: Context
-    request: Request
-    mentions: Mentions | None = None
-    planner: Callable[[Request, Frame], list[Attempt]] = plan
+    It writes by default. Beside any other model, it still places and describes regions.
+    """
 
-    @cached_property
-    def frame(self) -> Frame:
-        return Frame.of(self.request)
+    why_silent = "its adapter may be damaged"
 
-    @cached_property
-    def attempts(self) -> list[Attempt]:
-        return self.planner(self.request, self.frame)
-
-
-class Engine:
     def __init__(
         self, base: BaseModel, adapter: Adapter, device: str, folder: Path | None = None
     ) -> None:
@@ -68,8 +59,9 @@ class Engine:
         self.base = base
         self.device = device
         self.reader = Reader(base, open_backend(base, adapter, device))
-        self._adapters = {Role.CAPTION: adapter}
-        self._active_role = Role.CAPTION
+        self._adapters: dict[str, Adapter] = {Role.CAPTION: adapter}
+        self._active_adapter: str = Role.CAPTION
+        self._prompted = WeakKeyDictionary[Context, dict[str, Context]]()
         self._folder = folder
         _log.info("Using %s", self.reader.backend.description)
 
@@ -95,98 +87,106 @@ class Engine:
         vars(self).pop("encoder", None)  # each holds its own 150 MB, and it reopens in a moment
         return open_encoder(self.base, self.device, shared=True)
 
-    def read(self, pictures: Sequence[Image.Image]) -> list[tuple[Features, Context]]:
+    def encode(self, picture: Image.Image) -> Reading:
+        return Reading(picture, self.reader, lambda pixels: self.encoder(pixels))
+
+    def start(self, encoded: Reading) -> Context:
+        return encoded.context
+
+    def prefetch(self, encoded: Sequence[Reading]) -> None:
         """Side by side, which suits many pictures; for one, `encoder` is quicker."""
-        streams = self.reader.backend.streams
-        encode = self._shared_encoder if streams > 1 else self.encoder
+        if unread := [each for each in encoded if not each.has_features]:
+            streams = self.reader.backend.streams
+            encoder = self._shared_encoder if streams > 1 else self.encoder
+            side_by_side(lambda each: each.read_with(encoder), unread, streams)
 
-        def read(picture: Image.Image) -> tuple[Features, Context]:
-            features = encode(self.base.pixels(picture))
-            return features, self.reader.image(features.tokens)
+    def cached_encoder(
+        self, files: Sequence[Path], *, regions: bool = False
+    ) -> Callable[[Path, Image.Image], Reading]:
+        cache = FeatureCache(
+            self.base, self.device, lambda pixels: self.encoder(pixels), patches=regions
+        )
+        cache.fill(files)
 
-        return side_by_side(read, pictures, streams)
+        def encode(file: Path, picture: Image.Image) -> Reading:
+            reading = self.encode(picture)
+            reading.features = cache[file]
+            return reading
 
-    def propose(
-        self, jobs: Sequence[Job], lexicon: Lexicon, role: Role = Role.CAPTION
-    ) -> list[list[Proposal]]:
-        """Each job's captions, never none: those that meet its limits first, then the nearest."""
-        found: list[list[Proposal]] = [[] for _ in jobs]
-        for attempts in zip_longest(*(job.attempts for job in jobs)):
-            open_jobs = [
-                (job, attempt, own)
-                for job, attempt, own in zip(jobs, attempts, found, strict=True)
-                if attempt and (not own or (own[0].checked.shortfall and not attempt.relaxed))
-            ]
-            searched = self._search([each[:2] for each in open_jobs], lexicon, role)
-            for (_, _, own), more in zip(open_jobs, searched, strict=True):
-                own[:] = _best_first(own + more)
-        if not all(found):
-            raise ModelError("the model wrote no sentence; its adapter may be damaged")
-        return found
+        return encode
 
-    def search_once(
-        self, jobs: Sequence[Job], lexicon: Lexicon, role: Role
-    ) -> list[list[Proposal]]:
-        """The sentences of each job's first and cheapest search, which may find none."""
-        asked = [(job, replace(job.attempts[0], enough=2)) for job in jobs]
-        return list(map(_best_first, self._search(asked, lexicon, role)))
+    def search(self, tries: Sequence[Try[Context]], lexicon: Lexicon) -> list[list[Proposal]]:
+        jobs = self._with_prompts_read([each.job for each in tries])
+        lanes = [self._lane(job, it.attempt, lexicon) for job, it in zip(jobs, tries, strict=True)]
+        backend = self.reader.backend
+        for adapter in dict.fromkeys(job.adapter for job in jobs):
+            self._use_adapter(adapter)
+            own = [lane for lane, job in zip(lanes, jobs, strict=True) if job.adapter == adapter]
+            batches = _batches(own, backend.streams)
+            side_by_side(partial(run_searches, self.base, backend), batches, backend.streams)
+        return [lane.search.finished for lane in lanes]
 
     def has_own(self, role: Role) -> bool:
         """Whether the user's adapter takes the place of the shipped one."""
         return bool(self._folder and role.file(self._folder).exists())
 
-    def best(self, jobs: Sequence[Job], lexicon: Lexicon) -> list[Caption]:
-        return [proposals[0].checked.caption for proposals in self.propose(jobs, lexicon)]
+    def is_fine_tuned(self, job: Job[Context]) -> bool:
+        return job.adapter != UNADAPTED and self.has_own(Role(job.adapter or Role.CAPTION))
 
-    def propose_many(
-        self, jobs: Sequence[Job], count: int, lexicon: Lexicon
-    ) -> list[list[Proposal]]:
-        """Up to `count` distinct captions a job that meet its limits, or else only the nearest.
+    def ask(self, asked: Sequence[tuple[Reading, Sequence[Question]]]) -> list[list[Floats]]:
+        """The base model answers, in passes that keep all the back end's streams busy."""
+        streams = self.reader.backend.streams
+        share = math.ceil(sum(len(questions) for _, questions in asked) / streams)
+        size = min(max(share, _FEWEST_QUESTIONS_A_PASS), _MOST_QUESTIONS_A_PASS)
+        passes = [
+            (reading.context, [questions[at] for at in part])
+            for reading, questions in asked
+            for part in np.array_split(range(len(questions)), math.ceil(len(questions) / size))
+        ]
+        answers = chain(*side_by_side(lambda each: self.reader.answers(*each), passes, streams))
+        return [list(islice(answers, len(questions))) for _, questions in asked]
 
-        The first is the one that `best` gives.
-        """
-        found = self.propose(jobs, lexicon)
-        varied = [variations(job.request, job.attempts[0], count) for job in jobs]
-        asked = [(job, each) for job, some in zip(jobs, varied, strict=True) for each in some]
-        searched = iter(self._search(asked, lexicon, Role.CAPTION))
-        pools = []
-        for job, own, some in zip(jobs, found, varied, strict=True):
-            by_search = [_best_first(next(searched)) for _ in some]
-            shares = [it[: attempt.enough] for it, attempt in zip(by_search, some, strict=True)]
-            pool = _distinct(chain(own[:1], *reversed(shares), own, *by_search))
-            if 0 < len(pool) < count:
-                wide = replace(job.attempts[1], width=count, enough=count + len(pool))
-                (more,) = self._search([(job, wide)], lexicon, Role.CAPTION)
-                pool = _distinct(pool + _best_first(more))
-            pools.append(pool[:count] or own[:1])
-        return pools
-
-    def likelihood(
-        self, job: Job, sentences: Sequence[str], role: Role = Role.CAPTION
-    ) -> list[Floats]:
-        """Each token's log-probability, under only those controls that the user asked for."""
-        self._use_adapter(role)
+    def likelihood(self, job: Job[Context], sentences: Sequence[str]) -> list[Floats]:
+        """Under only those controls that the user asked for."""
+        (job,) = self._with_prompts_read([job])
+        self._use_adapter(job.adapter)
         steering = Controls(job.attempts[0].aim, job.request.level)
-        return self.reader.logprobs(job.context, sentences, steering)
+        return self.reader.logprobs(job.start, sentences, steering)
 
-    def _use_adapter(self, role: Role) -> None:
-        if role not in self._adapters:
-            self._adapters[role] = _own_or_shipped(self.base, role, self._folder)
-        if role is not self._active_role:
-            self.reader.backend.set_adapter(self._adapters[role])
-            self._active_role = role
+    def _with_prompts_read(self, jobs: Sequence[Job[Context]]) -> list[Job[Context]]:
+        """A picture's latest prompts are kept, for the next rung of the ladder."""
+        prompts: dict[Context, dict[str, None]] = defaultdict(dict)
+        for job in jobs:
+            if job.prompt:
+                prompts[job.start][job.prompt] = None
+        unread = [
+            (image, list(own))
+            for image, own in prompts.items()
+            if own.keys() - self._prompted.get(image, {})
+        ]
+        read = side_by_side(
+            lambda it: self.reader.prompted(*it), unread, self.reader.backend.streams
+        )
+        for (image, own), contexts in zip(unread, read, strict=True):
+            self._prompted[image] = dict(zip(own, contexts, strict=True))
+        return [
+            replace(job, start=self._prompted[job.start][job.prompt]) if job.prompt else job
+            for job in jobs
+        ]
 
-    def _search(
-        self, asked: Sequence[tuple[Job, Attempt]], lexicon: Lexicon, role: Role
-    ) -> list[list[Proposal]]:
-        self._use_adapter(role)
-        lanes = [self._lane(job, attempt, lexicon) for job, attempt in asked]
-        backend = self.reader.backend
-        batches = _batches(lanes, backend.streams)
-        side_by_side(partial(run_searches, self.base, backend), batches, backend.streams)
-        return [lane.search.finished for lane in lanes]
+    def _use_adapter(self, name: str) -> None:
+        name = name or Role.CAPTION
+        if name not in self._adapters:
+            self._adapters[name] = (
+                Adapter.untrained(self.base.decoder, self._adapters[Role.CAPTION].layout)
+                if name == UNADAPTED
+                else _own_or_shipped(self.base, Role(name), self._folder)
+            )
+        if name != self._active_adapter:
+            self.reader.backend.set_adapter(self._adapters[name])
+            self._active_adapter = name
 
-    def _lane(self, job: Job, attempt: Attempt, lexicon: Lexicon) -> Lane:
+    def _lane(self, job: Job[Context], attempt: Attempt, lexicon: Lexicon) -> Lane:
         def off_level(text: str) -> float:
             return attempt.pull * distance_from_level(text, job.request.level or 0, lexicon)
 
@@ -201,7 +201,7 @@ class Engine:
             off_level if attempt.pull else None,
         )
         steering = Controls(attempt.aim, job.request.level or attempt.level)
-        return Lane(job.context, steering, search, attempt.guidance)
+        return Lane(job.start, steering, search, attempt.guidance)
 
     def _substitute_tokens(self, request: Request) -> dict[int, int]:
         pairs = (
@@ -217,19 +217,6 @@ class Engine:
 
 def _own_or_shipped(base: BaseModel, role: Role, folder: Path | None) -> Adapter:
     return Adapter.load(folder if folder and role.file(folder).exists() else SHIPPED, base, role)
-
-
-def _best_first(proposals: Sequence[Proposal]) -> list[Proposal]:
-    return sorted(proposals, key=lambda each: (each.checked.shortfall, -each.score))
-
-
-def _distinct(proposals: Iterable[Proposal]) -> list[Proposal]:
-    """Of those that meet the limits, the first of each wording."""
-    kept: dict[str, Proposal] = {}
-    for each in proposals:
-        if not each.checked.shortfall:
-            kept.setdefault(each.sentence.lower().replace(",", ""), each)
-    return list(kept.values())
 
 
 def _batches(lanes: Sequence[Lane], streams: int) -> list[list[Lane]]:

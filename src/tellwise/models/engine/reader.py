@@ -11,6 +11,7 @@ from tellwise.models.engine.backend import HIDDEN, Backend
 from tellwise.models.engine.base import BaseModel
 from tellwise.models.engine.context import Context, Passage, pack, sentence_passage
 from tellwise.models.engine.controls import Controls
+from tellwise.models.plain_text import as_plain_text
 
 _LOGITS_AT_ONCE = 64
 
@@ -54,6 +55,11 @@ class Reader:
             memory[..., kept:, :] = new[..., path.tolist(), :]
             contexts.append(Context(memory, np.pad(passage.bias, (0, len(path)))))
         return contexts
+
+    def prompted(self, image: Context, prompts: Sequence[str]) -> list[Context]:
+        """The same for texts, which may hold a user's words."""
+        asked = (self.embed(prompt.asking(as_plain_text(text))) for text in prompts)
+        return self.continued(image, [self.after_image(image, each) for each in asked])
 
     def logprobs(
         self, context: Context, sentences: Sequence[str], steering: Controls | None

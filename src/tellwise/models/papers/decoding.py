@@ -1,7 +1,7 @@
 """Runs the shared beam search, and so every limit of a request, over a recurrent decoder."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -11,13 +11,14 @@ from torch import Tensor
 from tellwise.errors import ModelError
 from tellwise.language.grammar import capitalised
 from tellwise.language.lexicon import Lexicon
-from tellwise.models.papers.model import best_first, pool_of
+from tellwise.models.papers.model import pool_of
 from tellwise.models.papers.vocabulary import END, SPECIAL, START, Vocabulary, words_in
 from tellwise.request import Request
-from tellwise.search.attempts import plan
+from tellwise.search.attempts import Attempt, plan
 from tellwise.search.bans import Ban
 from tellwise.search.beams import BeamSearch, Proposal
 from tellwise.search.frame import Frame
+from tellwise.search.ladder import climb
 from tellwise.search.limits import avoided_words, check, substitutes
 
 State = Sequence[Tensor]
@@ -53,15 +54,21 @@ def propose(
 
 
 def _search(decoder: Decoder, request: Request, width: int, lexicon: Lexicon) -> list[Proposal]:
-    frame, found = Frame.of(request), list[Proposal]()
+    frame = Frame.of(request)
     checked = partial(check, request=request, frame=frame, lexicon=lexicon)
     inherited = substitute_tokens(decoder.vocabulary, request)
-    for number, attempt in enumerate(plan(request, frame)):
-        if not found or (found[0].checked.shortfall and not attempt.relaxed):
-            beams = max(width, attempt.width) if number else width
-            search = BeamSearch(decoder, attempt.rules, beams, checked, inherited, enough=width)
-            _run(decoder, search)
-            found = best_first([*found, *(it for it in search.finished if it.score > NEVER / 100)])
+
+    def run(attempt: Attempt) -> list[Proposal]:
+        search = BeamSearch(decoder, attempt.rules, attempt.width, checked, inherited, enough=width)
+        _run(decoder, search)
+        return [each for each in search.finished if each.score > NEVER / 100]
+
+    first, *later = plan(request, frame)
+    rungs = [
+        replace(first, width=width),
+        *(replace(it, width=max(width, it.width)) for it in later),
+    ]
+    (found,) = climb([rungs], lambda asked: [run(attempt) for _, attempt in asked])
     if not found:
         raise ModelError("the model wrote no sentence; it may need more training")
     return found

@@ -14,7 +14,7 @@ from safetensors.numpy import load_file, save_file
 from tellwise.arrays import Floats
 from tellwise.boxes import WHOLE, Box
 from tellwise.errors import ImageError
-from tellwise.images import load_image
+from tellwise.images import SEEN_SIDE, load_image
 from tellwise.models.papers.backbones import BACKBONES, Backbone
 from tellwise.storage import cache_folder, replacing
 from tellwise.vision.detection import Detection
@@ -22,7 +22,6 @@ from tellwise.vision.detector import Detector, default_detector
 
 # Raise this with any change to decoding, or to a backbone's or the detector's output.
 _VERSION = 3
-_SEEN_SIDE = 512
 
 Features = dict[str, Floats]
 """By name: grid [14, 14, width] and summary [width], the whole image pooled; with objects, also
@@ -101,7 +100,7 @@ def _kept(entry: Path, photo: Path, compute: Callable[[Image.Image], Features]) 
     try:
         return load_file(entry)
     except (OSError, SafetensorError):  # not there yet, or damaged
-        features = compute(load_image(photo, min_side=_SEEN_SIDE))
+        features = compute(load_image(photo, min_side=SEEN_SIDE))
         with replacing(entry) as draft:
             save_file(features, draft)
         return features

@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from tellwise.errors import ModelError
-from tellwise.models.papers import catalogue
+from tellwise.models.papers import model_file
 from tellwise.models.papers.backbones import BACKBONES
 from tellwise.models.papers.features import Features, Sight
 from tellwise.models.papers.vocabulary import END, START, Vocabulary
@@ -115,19 +115,19 @@ class Network(nn.Module, Generic[RecipeT]):
 
     def save(self, folder: Path) -> None:
         about = {
-            "version": str(catalogue.VERSION),
+            "version": str(model_file.VERSION),
             "architecture": self.architecture,
             "recipe": json.dumps(asdict(self.recipe)),
             "widths": json.dumps(self.widths),
             "vocabularies": json.dumps([each.words for each in self.vocabularies]),
         }
         weights = {name: value.contiguous() for name, value in self.state_dict().items()}
-        with replacing(folder / catalogue.FILE) as draft:
+        with replacing(folder / model_file.FILE) as draft:
             draft.write_bytes(save(weights, about))
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        about = catalogue.about(path)
+        about = model_file.about(path)
         try:
             recipe: Any = cls.recipe_type(**json.loads(about["recipe"]))
             vocabularies = list(map(Vocabulary, json.loads(about["vocabularies"])))

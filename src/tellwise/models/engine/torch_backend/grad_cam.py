@@ -13,7 +13,7 @@ from tellwise.models.engine.base import BaseModel
 from tellwise.models.engine.context import Passage, pack
 from tellwise.models.engine.torch_backend.decoder import Decoder
 from tellwise.models.engine.torch_backend.layers import Frozen, FrozenInt8
-from tellwise.models.engine.torch_backend.runtime import torch_device
+from tellwise.models.torch_devices import torch_device
 
 
 class GradCam:

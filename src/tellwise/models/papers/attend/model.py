@@ -10,9 +10,10 @@ from tellwise.language.lexicon import Lexicon
 from tellwise.models.papers import decoding
 from tellwise.models.papers.attend.network import Attend
 from tellwise.models.papers.backbones import SIDE, coverage
-from tellwise.models.papers.model import Ask, PaperModel
+from tellwise.models.papers.model import PaperModel
 from tellwise.models.papers.network import Inputs, logprobs_of, stacked, teacher_forced
 from tellwise.models.papers.vocabulary import words_in
+from tellwise.models.protocol import Job
 from tellwise.search.beams import Proposal
 
 
@@ -20,19 +21,19 @@ class Model(PaperModel):
     network_type = Attend
     network: Attend
 
-    def propose(self, ask: Ask, count: int, lexicon: Lexicon) -> list[Proposal]:
+    def sentences(self, job: Job[Inputs], count: int, lexicon: Lexicon) -> list[Proposal]:
         network = self.network
-        memory, start = network.look(stacked([ask.encoded]))
+        memory, start = network.look(stacked([job.start]))
 
         def step(state: decoding.State, tokens: Tensor) -> tuple[Tensor, decoding.State]:
             state, context, _ = network.step(memory, state, network.words(tokens))
             return network.logits(state[0], context).log_softmax(-1), state
 
         decoder = decoding.Decoder(network.vocabularies[0], start, step)
-        return decoding.propose(decoder, ask.request, count, network.recipe.beam_width, lexicon)
+        return decoding.propose(decoder, job.request, count, network.recipe.beam_width, lexicon)
 
-    def likelihood(self, job: Ask, sentences: Sequence[str]) -> list[Floats]:
-        logits, _, wanted = self._read(job.encoded, sentences)
+    def likelihood(self, job: Job[Inputs], sentences: Sequence[str]) -> list[Floats]:
+        logits, _, wanted = self._read(job.start, sentences)
         return logprobs_of(logits, wanted)
 
     def attention(self, encoded: Inputs, text: str, spans: Sequence[tuple[int, int]]) -> Floats:

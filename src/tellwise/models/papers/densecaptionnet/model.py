@@ -16,9 +16,10 @@ from tellwise.metrics import named_objects
 from tellwise.models.papers import decoding
 from tellwise.models.papers.densecaptionnet import geometry, text
 from tellwise.models.papers.densecaptionnet.network import DenseCaptionNet
-from tellwise.models.papers.model import Ask, Described, PaperModel, Said
+from tellwise.models.papers.model import PaperModel
 from tellwise.models.papers.network import Inputs, logprobs_of, stacked, teacher_forced
 from tellwise.models.papers.vocabulary import ADJECTIVE, Vocabulary
+from tellwise.models.protocol import Described, Job, Said
 from tellwise.request import Request
 from tellwise.results import Caption, Region
 from tellwise.search.beams import Proposal
@@ -32,10 +33,10 @@ class Model(PaperModel):
     network_type = DenseCaptionNet
     network: DenseCaptionNet
 
-    def propose(self, ask: Ask, count: int, lexicon: Lexicon) -> list[Proposal]:
-        return self._fused(self._said(ask), ask.request, count, lexicon)
+    def sentences(self, job: Job[Inputs], count: int, lexicon: Lexicon) -> list[Proposal]:
+        return self._fused(self._said(job), job.request, count, lexicon)
 
-    def likelihood(self, job: Ask, sentences: Sequence[str]) -> list[Floats]:
+    def likelihood(self, job: Job[Inputs], sentences: Sequence[str]) -> list[Floats]:
         """An adjective counts as its tag."""
         fusion, vocabulary = self.network.fusion, self.network.vocabularies[1]
         numbers = [vocabulary.numbers(text.tagged(sentence)) for sentence in sentences]
@@ -65,8 +66,8 @@ class Model(PaperModel):
         source = "user" if boxes else "detector"
         return fused.checked.caption, [_region(*it, source) for it in described if it[0].area]
 
-    def _said(self, ask: Ask) -> list[Said]:
-        return [said for _, _, said in self.regions(ask.encoded, (), ask.request)]
+    def _said(self, job: Job[Inputs]) -> list[Said]:
+        return [said for _, _, said in self.regions(job.start, (), job.request)]
 
     def _source(self, said: Sequence[Said]) -> list[int]:
         return self.network.vocabularies[1].numbers(text.source_of(*zip(*said, strict=True)))

@@ -8,9 +8,9 @@ from tellwise.models.papers.decoding import banned_tokens, substitute_tokens
 from tellwise.models.papers.densecaptionnet.fusion import FusionNetwork
 from tellwise.models.papers.densecaptionnet.recipe import Recipe
 from tellwise.models.papers.densecaptionnet.regions import RegionNetwork
-from tellwise.models.papers.model import Said
 from tellwise.models.papers.network import Network
 from tellwise.models.papers.vocabulary import Vocabulary, joined
+from tellwise.models.protocol import Said
 from tellwise.request import Request
 
 

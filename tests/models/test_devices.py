@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from tellwise.errors import ModelError
-from tellwise.models.engine import backend
-from tellwise.models.engine.backend import choose_device
-from tellwise.models.engine.torch_backend.runtime import torch_device
+from tellwise.models import devices
+from tellwise.models.devices import choose_device
+from tellwise.models.torch_devices import torch_device
 
 OLD_DRIVER = "The NVIDIA driver on your system is too old (found version 11040)"
 
@@ -23,8 +23,8 @@ def card(monkeypatch):
             raise errors[0]
         return ones(*shape)
 
-    monkeypatch.setattr(backend.platform, "machine", lambda: "x86_64")
-    monkeypatch.setattr(backend.shutil, "which", lambda _: "nvidia-smi")
+    monkeypatch.setattr(devices.platform, "machine", lambda: "x86_64")
+    monkeypatch.setattr(devices.shutil, "which", lambda _: "nvidia-smi")
     monkeypatch.setattr(torch.version, "cuda", "13.0")
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch, "ones", on_the_card)
@@ -52,6 +52,6 @@ def test_a_pytorch_without_cuda_says_where_to_get_another(card, caplog, monkeypa
 
 
 def test_a_pytorch_that_does_not_load_gives_way_to_the_cpu(card, caplog, monkeypatch):
-    monkeypatch.setitem(sys.modules, "tellwise.models.engine.torch_backend.runtime", None)
+    monkeypatch.setitem(sys.modules, "tellwise.models.torch_devices", None)
     assert choose_device("auto") == "cpu"
     assert "PyTorch does not load" in caplog.text
