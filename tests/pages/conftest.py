@@ -7,10 +7,19 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tellwise.pages.markup import find_gaps
+from tellwise.pages.formats import read_text
 from tellwise.pages.page import Page
 from tellwise.results import Caption
 from tests.browser import axe, browser, tab  # noqa: F401
+
+
+def find_gaps(source, suffix):
+    return read_text(source, Path(f"page{suffix}")).gaps
+
+
+def is_open(gap):
+    """Whether the model's text would be written there."""
+    return not gap.obstacle and (gap.placeholder is None or gap.is_automatic)
 
 
 def _photo(seed):
@@ -30,7 +39,7 @@ def photo():
 def model(monkeypatch):
     """Stands in for the captioner, and notes what it is asked."""
     fake = SimpleNamespace(
-        text="A cat.", unmet=(), claims=(), seen=[], style=None, meanwhile=lambda: None
+        text="A cat.", unmet=(), claims=(), seen=[], style=None, contexts=[], meanwhile=lambda: None
     )
 
     class Captioner:
@@ -41,6 +50,7 @@ def model(monkeypatch):
             fake.style = style
             for image in images:
                 fake.seen.append(image)
+                fake.contexts.append(style["context"])
                 fake.meanwhile()
                 text = fake.text.replace("#", str(len(fake.seen)))
                 yield Caption(
@@ -73,7 +83,7 @@ def filled():
     """A source with one text in every slot, whether or not its picture exists."""
 
     def fill(source, suffix, text="T"):
-        page = Page(Path(f"page{suffix}"), source, find_gaps(source, suffix))
-        return page.filled({gap.slot: text for gap in page.gaps if gap.slot})
+        gaps = [gap for gap in find_gaps(source, suffix) if is_open(gap)]
+        return Page(Path(), {"": source}, gaps).filled(dict.fromkeys(gaps, text)).get("", source)
 
     return fill

@@ -121,8 +121,8 @@ def test_root_and_folder_both_hold_pictures(cli, site, photo):
     [
         ("https://example.invalid/a.png", "remote"),
         ("//example.invalid/a.png", "remote"),
-        ("logo.SVG?v=1", "SVG"),
-        ("data:image/svg+xml,%3Csvg/%3E", "SVG"),
+        ("logo.SVG?v=1", "damaged SVG"),
+        ("data:image/svg+xml,%3Csvg/%3E", "blank"),
         ("none.png", "not found"),
         ("/none.png", "--root"),
         ("#top", "not found"),
@@ -141,7 +141,7 @@ def test_root_and_folder_both_hold_pictures(cli, site, photo):
 )
 def test_pictures_out_of_reach_are_left_for_a_person(cli, site, model, photo, address, reason):
     site("../outside.png", photo(1))
-    site("logo.SVG", "<svg/>")
+    site("logo.SVG", "<svg><g>")
     Path("link.png").symlink_to("../outside.png")
     Path("loop.png").symlink_to("loop.png")
     Image.new("P", (1, 1)).save("spacer.gif")

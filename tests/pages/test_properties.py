@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.footnote import footnote_plugin
 
 from tellwise.errors import DataError
-from tellwise.pages.markup import find_gaps
+from tests.pages.conftest import find_gaps, is_open
 
 # Where an alt text belongs: in Markdown's brackets, or as an attribute.
 BRACKETS, ATTRIBUTE = "\ue000", "\ue001"
@@ -166,4 +166,4 @@ def test_any_jumble_is_refused_or_only_gains_alt_text(filled, source, suffix):
         return
     undone = re.sub(""" alt=["']T["']""", "", after).replace("![T", "![")
     assert re.sub(r"!\[[ \t]+", "![", source) == re.sub(r"!\[[ \t]+", "![", undone)
-    assert not any(gap.slot for gap in find_gaps(after, suffix))
+    assert not any(map(is_open, find_gaps(after, suffix)))

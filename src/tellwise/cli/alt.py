@@ -1,69 +1,79 @@
 """The `alt` command."""
 
-import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
-from functools import partial
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer import Argument, Option
 
 from tellwise.cli import options
-from tellwise.cli.output import complain, print_json, printable
-from tellwise.errors import RequestError
-from tellwise.request import Request
+from tellwise.errors import ImageError, RequestError
+from tellwise.request import LONGEST_PASSAGE, Request
+from tellwise.results import Caption
 
 if TYPE_CHECKING:
-    from tellwise.pages.fill import Proposal
-    from tellwise.pages.findings import Finding
-    from tellwise.pages.page import Page, PageError
-    from tellwise.pages.site import Site
+    from PIL import Image
 
-_MESSAGES = {
-    "missing": "missing alt text: {image}",
-    "placeholder": 'placeholder alt text "{text}": {image}',
-    "captioned": 'captioned: {image}: "{text}"',
-    "approved": 'approved text: {image}: "{text}"',
-    "review": 'needs review: {image}: "{text}": {reason}',
-    "manual": "left for a person: {image}: {reason}",
-}
+    from tellwise.captioner import Captioner
+    from tellwise.cli.alt_report import Report
+    from tellwise.pages.fill import Proposal
+    from tellwise.pages.texts import Describe
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    GITHUB = "github"
 
 
 @options.styled(preset="alt-text")
 def alt(
     context: typer.Context,
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH", exists=True, help="Folders, or pages.")
+        list[Path], Argument(metavar="PATH", exists=True, help="Folders, pages or documents.")
     ],
     check: Annotated[
-        bool, typer.Option("--check", help="Only list what is missing, and exit with 1 if any.")
+        bool,
+        Option("--check", help="Only list what is missing or unread, and exit with 1 if any."),
     ] = False,
-    apply: Annotated[bool, typer.Option("--apply", help="Write the text into the pages.")] = False,
+    apply: Annotated[bool, Option("--apply", help="Write the text into the pages.")] = False,
     root: Annotated[
         Path | None,
-        typer.Option(
+        Option(
             metavar="FOLDER", exists=True, file_okay=False, help="Where an address with / leads."
         ),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        Option(metavar="PATTERN", help="Pass over these files or folders, as in .gitignore."),
     ] = None,
     model: options.Model = None,
     device: options.Device = "auto",
     lexicon: options.LexiconFile = None,
     lexicon_scale: options.LexiconScale = None,
-    json: Annotated[bool, typer.Option("--json", help="Print one line of JSON an image.")] = False,
+    output: Annotated[
+        Format, Option("--format", help="github prints annotations for GitHub Actions.")
+    ] = Format.TEXT,
+    json: Annotated[bool, Option("--json", help="Print one line of JSON an image.")] = False,
 ) -> None:
-    """Fill in missing alt text in Markdown, MDX and HTML. By default, only print a diff."""
+    """Fill in missing alt text in sites, documents and notebooks. By default, only print a diff."""
+    from tellwise.cli.alt_report import Report
     from tellwise.pages import findings
+    from tellwise.pages.site import read_pages
 
     if check and apply:
         raise RequestError("give --check or --apply, not both")
+    if json and output is Format.GITHUB:
+        raise RequestError("give --json or --format github, not both")
     style = options.style_of(context)
     Request.of(**style)  # a wrong call is refused even if nothing needs a caption
-    report = _Report(json, sys.stdout.isatty())
+    report = Report(Format.JSON if json else output, check)
+    found = report.pages_with_gaps(read_pages(paths, root, exclude or (), to_fill=not check), paths)
     if check:
-        for page, _ in report.pages_with_gaps(paths, root):
-            report.show(findings.check(page))
+        for page, _ in found:
+            report.show(findings.check(page), page)
         report.finish("{missing} missing, {placeholder} with a placeholder.")
 
     from tellwise.captioner import Captioner
@@ -71,83 +81,37 @@ def alt(
     from tellwise.pages.fill import propose
 
     captioner = Captioner(model, device=device, lexicon=options.ratings_of(lexicon, lexicon_scale))
-    pages = list(report.pages_with_gaps(paths, root))
+    pages, describe = list(found), _describer(captioner, dict(style))
     with ApprovedTexts() as approved:
-        for proposal in propose(pages, partial(captioner.stream, **style), approved.get):
+        for proposal in propose(pages, describe, approved.get):
             (_apply if apply else _preview)(proposal, report)
     done = "written" if apply else "to write with --apply"
     report.finish(f"{{filled}} {done} ({{review}} to review), {{manual}} left for a person.")
 
 
-@dataclass
-class _Report:
-    json: bool
-    in_terminal: bool
-    counts: Counter[str] = field(default_factory=Counter)
+def _describer(captioner: "Captioner", style: dict[str, Any]) -> "Describe":
+    """The user's own context comes before the page's."""
 
-    def pages_with_gaps(
-        self, paths: list[Path], root: Path | None
-    ) -> Iterator[tuple["Page", "Site"]]:
-        from tellwise.pages.site import read_pages
+    def describe(images: Iterable["Image.Image"], around: str) -> Iterator[Caption | ImageError]:
+        context = "\n\n".join(filter(None, (style.get("context"), around)))[:LONGEST_PASSAGE]
+        choices: dict[str, Any] = style | {"context": context or None}
+        return captioner.stream(images, **choices)
 
-        for read in read_pages(paths, root):
-            if isinstance(read, Exception):
-                self.fail(read)
-                continue
-            self.counts["pages"] += 1
-            if read[0].gaps:
-                yield read
-
-    def show(self, findings: Iterable["Finding"], *, beside_diff: bool = False) -> None:
-        for finding in findings:
-            self.counts[finding.status] += 1
-            self.counts["filled"] += finding.status in ("captioned", "approved", "review")
-            message = _MESSAGES[finding.status].format_map(vars(finding))
-            line = f"{finding.page}:{finding.line}: {message}"
-            if self.json:
-                print_json(asdict(finding))
-            elif not beside_diff:
-                print(printable(line))
-            elif finding.reason:
-                complain(line)
-
-    def fail(self, error: "PageError") -> None:
-        self.counts["failed"] += 1
-        complain(f"error: {error}")
-        if self.json:
-            print_json({"page": str(error.path), "error": error.cause})
-
-    def finish(self, summary: str) -> NoReturn:
-        pages = self.counts["pages"]
-        complain(f"Read {pages} page{'s' * (pages != 1)}: {summary.format_map(self.counts)}")
-        raise typer.Exit(
-            int(any(self.counts[kind] for kind in ("failed", "missing", "placeholder")))
-        )
+    return describe
 
 
-def _apply(proposal: "Proposal", report: _Report) -> None:
+def _apply(proposal: "Proposal", report: "Report") -> None:
     from tellwise.pages.page import PageError
 
     try:
-        if proposal.source != proposal.page.source:
-            proposal.page.save(proposal.source)
+        if proposal.texts:
+            proposal.page.save(proposal.texts)
     except PageError as error:
         report.fail(error)
     else:
-        report.show(proposal.findings)
+        report.show(proposal.findings, proposal.page)
 
 
-def _preview(proposal: "Proposal", report: _Report) -> None:
-    from tellwise.pages.diff import unified_diff
-
-    if not report.json:
-        lines = unified_diff(proposal.page.path, proposal.page.source, proposal.source)
-        if report.in_terminal:
-            for line in lines:
-                shown = printable(line.rstrip("\r\n").expandtabs())
-                print(typer.style(shown, fg={"+": "green", "-": "red"}.get(line[0])))
-        else:
-            # As bytes, because a patch holds the page's own line ends.
-            sys.stdout.buffer.write("".join(lines).encode())
-            sys.stdout.buffer.flush()
-    report.show(proposal.findings, beside_diff=True)
+def _preview(proposal: "Proposal", report: "Report") -> None:
+    report.diff(proposal.page, proposal.texts)
+    report.show(proposal.findings, proposal.page, beside_diff=True)

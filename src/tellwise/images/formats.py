@@ -15,17 +15,18 @@ from tellwise.images.jxl import read_jxl
 from tellwise.images.png import read_png
 from tellwise.images.psd import PSD_SUFFIXES, read_psd
 from tellwise.images.raw import RAW_SUFFIXES, is_raw, read_raw
+from tellwise.images.svg import SVG_SUFFIXES, is_svg, read_svg
 from tellwise.images.tiff import read_tiff
 
 # For finding images in a folder. Reading goes by content alone.
-IMAGE_SUFFIXES: frozenset[str] = (RAW_SUFFIXES | PSD_SUFFIXES) | {
+IMAGE_SUFFIXES: frozenset[str] = (RAW_SUFFIXES | PSD_SUFFIXES | SVG_SUFFIXES) | {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".webp", ".avif"),
     *(".heic", ".heif", ".hif", ".tif", ".tiff", ".gif", ".bmp", ".jxl"),
 }
 # Pictures that a person would miss if they were left out in silence.
 UNREAD_SUFFIXES = frozenset(
     """
-    .svg .svgz .eps .ai .cdr .wmf .emf .xcf .kra .ora .afphoto .pxd .pspimage .clip .procreate
+    .eps .ai .cdr .wmf .emf .xcf .kra .ora .afphoto .pxd .pspimage .clip .procreate
     .jp2 .j2k .j2c .jpf .jpx .jph .jls .jxr .wdp .hdp .bpg .flif .qoi .jng .mng .heics .avifs
     .exr .hdr .dpx .cin .pbm .pgm .ppm .pnm .pam .pfm .tga .pcx .pcd .pct .pict .sgi .ras .dib
     .xbm .xpm .wbmp .ico .icns .cur .dds .ktx .ktx2 .dcm .fits .svs .ndpi .x3f .gpr .fff .insp
@@ -72,4 +73,6 @@ def _recognise(file: BinaryIO) -> tuple[str, _Reader]:
     for kind, (signature, read) in _FORMATS.items():
         if re.match(signature, header, re.DOTALL):
             return kind, read
-    raise ImageError(f"not an image in a supported format ({', '.join(_FORMATS)}, RAW)")
+    if is_svg(file):
+        return "SVG", read_svg
+    raise ImageError(f"not an image in a supported format ({', '.join(_FORMATS)}, SVG, RAW)")

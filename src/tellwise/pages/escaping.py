@@ -2,25 +2,26 @@
 
 import re
 
-from tellwise.pages.markup import Slot
-
 _NAMED = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 # A backslash would not stop a template's brace, nor a backtick from closing an earlier one.
 _SPECIAL_IN_BRACKETS = re.compile(r"&(?! )|[<>{}`|~^$]")
-_SPECIAL_IN_ATTRIBUTE = "&<>{}`|$[]"
+SPECIAL_IN_HTML = "&<>{}`|$[]"
 
 
-def written(text: str, slot: Slot, *, ascii_only: bool) -> str:
-    """What takes the slot's place."""
-    text = _UNPRINTABLE.sub(" ", text).strip()
-    if slot.quote is None:
-        text = _SPECIAL_IN_BRACKETS.sub(_reference, text)
-        return re.sub(r"[\\\[\]*_]", r"\\\g<0>", text)
-    text = re.sub(f"[{re.escape(_SPECIAL_IN_ATTRIBUTE + slot.quote)}]", _reference, text)
-    if ascii_only:
-        text = text.encode("ascii", "xmlcharrefreplace").decode()
-    return f" alt={slot.quote}{text}{slot.quote}"
+def one_line(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text).strip()
+
+
+def in_brackets(text: str) -> str:
+    """For a Markdown image."""
+    text = _SPECIAL_IN_BRACKETS.sub(_reference, text)
+    return re.sub(r"[\\\[\]*_]", r"\\\g<0>", text)
+
+
+def quoted(text: str, quote: str = '"', special: str = SPECIAL_IN_HTML) -> str:
+    """An attribute's value."""
+    return quote + re.sub(f"[{re.escape(special + quote)}]", _reference, text) + quote
 
 
 def _reference(match: re.Match[str]) -> str:

@@ -1,26 +1,26 @@
-"""Each page as it would be with its missing alt text written."""
+"""The alt text that each page would get."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tellwise.errors import ImageError
 from tellwise.pages.addresses import locate
 from tellwise.pages.findings import Finding, Status
-from tellwise.pages.markup import Gap
+from tellwise.pages.gaps import Gap
 from tellwise.pages.page import Page
 from tellwise.pages.site import Site
-from tellwise.pages.texts import Approved, Describe, Picture, Text, texts_for
+from tellwise.pages.texts import Approved, Describe, Shown, Text, texts_for
 
-_DECORATIVE_IN_MARKDOWN = Text(
-    None, 'it is approved as decorative, which Markdown cannot say: write an <img> with alt=""'
+_CANNOT_BE_EMPTY = Text(
+    None, 'it is approved as decorative, which this format cannot say as HTML does with alt=""'
 )
 
 
 @dataclass(frozen=True)
 class Proposal:
     page: Page
-    source: str
+    texts: dict[Gap, str]
     findings: list[Finding]
 
 
@@ -28,36 +28,61 @@ def propose(
     pages: Sequence[tuple[Page, Site]], describe: Describe, approved: Approved
 ) -> Iterator[Proposal]:
     """Each as soon as its own pictures are done, so that a run that is stopped keeps its work."""
-    located = [[_picture_of(gap, page, site) for gap in page.gaps] for page, site in pages]
-    pictures = [each for in_page in located for each in in_page if not isinstance(each, Text)]
-    with closing(texts_for(pictures, describe, approved)) as texts:
-        for (page, _), in_page in zip(pages, located, strict=True):
-            yield _proposal(
-                page, [each if isinstance(each, Text) else next(texts) for each in in_page]
+    with closing(drafts(pages, describe, approved)) as found:
+        for page, _ in pages:
+            texts = {gap: next(found) for gap in page.gaps}
+            yield Proposal(
+                page,
+                {gap: each.text for gap, each in texts.items() if each.text is not None},
+                [finding_of(page, gap, text) for gap, text in texts.items()],
             )
 
 
-def _picture_of(gap: Gap, page: Page, site: Site) -> Picture | Text:
+def drafts(
+    pages: Sequence[tuple[Page, Site]],
+    describe: Describe,
+    approved: Approved,
+    *,
+    over_placeholders: bool = False,
+) -> Generator[Text, None, None]:
+    """One for each gap of each page, in order."""
+    wanted = {
+        gap: _wanted(gap, page, site, over_placeholders)
+        for page, site in pages
+        for gap in page.gaps
+    }
+    pictures = [each for each in wanted.values() if isinstance(each, Shown)]
+    with closing(texts_for(pictures, describe, approved)) as texts:
+        for gap, each in wanted.items():
+            yield each if isinstance(each, Text) else _fitted(next(texts), gap)
+
+
+def shown_by(gap: Gap, page: Page, site: Site) -> Shown:
+    """Raises ImageError if its picture is out of reach."""
+    return Shown(locate(gap, page.path, site), gap.crop, str(page.contexts.get(gap, "")))
+
+
+def finding_of(page: Page, gap: Gap, text: Text) -> Finding:
+    status: Status = "approved" if text.approved else "captioned"
+    if text.reason:
+        status = "manual" if text.text is None else "review"
+    return Finding.of(page, gap, status, text.text, text.reason)
+
+
+def _wanted(gap: Gap, page: Page, site: Site, over_placeholders: bool) -> Shown | Text:
+    if gap.placeholder is not None and not (gap.is_automatic or over_placeholders):
+        return Text(None, f'its text "{gap.placeholder}" is a placeholder')
     if gap.obstacle:
         return Text(None, gap.obstacle)
     try:
-        return locate(gap.address, gap.base, page.path, site)
+        return shown_by(gap, page, site)
     except ImageError as error:
         return Text(None, str(error))
 
 
-def _proposal(page: Page, texts: Sequence[Text]) -> Proposal:
-    filled, findings = {}, []
-    for gap, text in zip(page.gaps, texts, strict=True):
-        if gap.slot and text.text == "" and gap.slot.quote is None:
-            text = _DECORATIVE_IN_MARKDOWN
-        if gap.slot and text.text is not None:
-            filled[gap.slot] = text.text
-        findings.append(Finding.of(page, gap, _status(text), text.text, text.reason))
-    return Proposal(page, page.filled(filled), findings)
-
-
-def _status(text: Text) -> Status:
-    if text.reason:
-        return "manual" if text.text is None else "review"
-    return "approved" if text.approved else "captioned"
+def _fitted(text: Text, gap: Gap) -> Text:
+    if text.text == "" and not (gap.slot and gap.slot.may_be_empty):
+        return _CANNOT_BE_EMPTY
+    if text.text and gap.caution:
+        return replace(text, reason="; ".join(filter(None, (gap.caution, text.reason))))
+    return text

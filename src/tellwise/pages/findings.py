@@ -1,10 +1,10 @@
 """What is reported about an image."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal
 
-from tellwise.pages.markup import Gap
+from tellwise.pages.gaps import Gap
 from tellwise.pages.page import Page
 
 Status = Literal["missing", "placeholder", "captioned", "approved", "review", "manual"]
@@ -15,12 +15,14 @@ _LONGEST_DATA_ADDRESS = 30
 @dataclass(frozen=True)
 class Finding:
     page: str
-    line: int
+    line: int | None
     image: str
     """Its address in the page."""
     status: Status
     text: str | None
     reason: str | None
+    place: str = ""
+    context: str = ""
 
     @classmethod
     def of(
@@ -29,12 +31,22 @@ class Finding:
         address = gap.address
         if address.lower().startswith("data:") and len(address) > _LONGEST_DATA_ADDRESS:
             address = f"{address[:_LONGEST_DATA_ADDRESS]}..."
-        return cls(str(page.path), page.line_of(gap), address, status, text, reason)
+        line, context = page.line_of(gap), str(page.contexts.get(gap, ""))
+        return cls(str(page.path), line, address, status, text, reason, gap.place, context)
+
+    @property
+    def within(self) -> str:
+        """Where it is in its page, for a person."""
+        return self.place or f"line {self.line}"
+
+    def record(self) -> dict[str, object]:
+        fields = asdict(self).items()
+        return {name: value for name, value in fields if value or name not in ("place", "context")}
 
 
 def check(page: Page) -> Iterator[Finding]:
     """Each image that surely lacks proper alt text. No picture is opened."""
     for gap in page.gaps:
         if gap.certain:
-            status: Status = "missing" if gap.placeholder is None else "placeholder"
-            yield Finding.of(page, gap, status, gap.placeholder)
+            status: Status = "placeholder" if gap.placeholder else "missing"
+            yield Finding.of(page, gap, status, gap.placeholder or None)

@@ -12,7 +12,7 @@ _STOCK = (
 )
 # With any numbering or date after it: "image 2", "IMG_0042", "Screenshot 2024-05-01 at 9.41.00 AM".
 _STOCK_TEXT = re.compile(rf"(?:{'|'.join(_STOCK)})(?: ?\d(?:[\d ]|at|[ap]m)*)?")
-_EXTENSION = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg|bmp|tiff?|hei[cf]|ico)$")
+_EXTENSION = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg|bmp|tiff?|hei[cf]|ico|[ew]mf)$")
 
 
 def is_placeholder(alt: str, address: str) -> bool:
@@ -27,3 +27,7 @@ def is_placeholder(alt: str, address: str) -> bool:
     if text == _EXTENSION.sub("", name) and ("_" in text or text.count("-") > 1):
         return True
     return bool(_STOCK_TEXT.fullmatch(" ".join(re.findall(r"[^\W_]+", bare))))
+
+
+def has_picture_suffix(name: str) -> bool:
+    return bool(_EXTENSION.search(name.casefold()))

@@ -2,15 +2,25 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+from pathspec import GitIgnoreSpec
+
+from tellwise.errors import RequestError
+from tellwise.pages.formats import SUFFIXES
 from tellwise.pages.ignored import Ignored
-from tellwise.pages.markup import READERS
 from tellwise.pages.page import Page, PageError
+from tellwise.pages.unread import UNREAD_SUFFIXES, Unread, holds
 
 _logger = logging.getLogger(__name__)
+_DOCUMENTS = UNREAD_SUFFIXES | set(SUFFIXES)
+_HIDDEN = (".", "~$")  # the second is Office's lock on an open document
+# A tag that starts a line, or follows code, is JSX. In a script it follows a quote.
+_JSX_IMAGE = rb"(?m)^(?:[^\n'\"`]{0,200}[\s(>])?<(?:img|\w*Image)\s"
 
 
 @dataclass(frozen=True)
@@ -20,32 +30,76 @@ class Site:
     folder: Path
     root: Path
     """Where an address that starts with / leads."""
+    is_rooted: bool = False
+    """Whether the user chose the root."""
 
     def holds(self, real_path: Path) -> bool:
         return real_path.is_relative_to(self.folder) or real_path.is_relative_to(self.root)
 
+    def named(self, path: str, vault: Path | None) -> list[Path]:
+        """The files that Obsidian would take for it: those whose path ends so, shortest first."""
+        ending = f"/{path}".casefold()
+        files = self._files.get(ending.rpartition("/")[2], [])
+        found = [each for each in files if each.as_posix().casefold().endswith(ending)]
+        found = [each for each in found if not vault or each.is_relative_to(vault)]
+        return [*([vault / path] if vault else []), *sorted(found, key=lambda it: len(it.parts))]
 
-def read_pages(paths: Iterable[Path], root: Path | None) -> Iterator[tuple[Page, Site] | PageError]:
-    """Each page once, whether it is named or in a folder that is."""
-    seen = set()
+    @cached_property
+    def _files(self) -> dict[str, list[Path]]:
+        files = defaultdict(list)
+        for top in {self.folder, self.root}:
+            for folder, folders, names in os.walk(top):
+                folders[:] = sorted(it for it in folders if it[0] != "." and it != "node_modules")
+                for name in names:
+                    files[name.casefold()].append(Path(folder, name))
+        return files
+
+
+def read_pages(
+    paths: Iterable[Path], root: Path | None, exclude: Sequence[str] = (), *, to_fill: bool = True
+) -> Iterator[tuple[Page, Site] | Unread | PageError]:
+    """Each page once, whether it is named or in a folder that is.
+
+    exclude: patterns as in .gitignore, from the folder that is given or from the working one.
+    """
+    seen, excluded = set(), _patterns(exclude)
+    sites: dict[Path, Site] = {}
     for path in paths:
         folder = _real(path) if path.is_dir() else _folder_around(path)
-        site = Site(folder, _real(root) if root else folder)
+        site = sites.setdefault(folder, Site(folder, _real(root) if root else folder, bool(root)))
         pages = _walk(path, site, Ignored.above(folder)) if path.is_dir() else iter([path])
         # A page is better known by its own name than by a link's.
         for found in sorted(pages, key=_is_link):
+            file = found.path if isinstance(found, PageError) else found
+            if exclude and any(map(excluded.match_file, (file, file.relative_to(path)))):
+                continue
             if isinstance(found, PageError):
                 yield found
             elif (real := _real(found)) not in seen:
                 seen.add(real)
-                yield _read(found, site)
+                if read := _read(found, site, to_fill, is_named=found == path):
+                    yield read
 
 
-def _read(path: Path, site: Site) -> tuple[Page, Site] | PageError:
-    if path.suffix.lower() not in READERS:
-        return PageError(path, f"not a page: its name must end in {', '.join(READERS)}")
+def _patterns(exclude: Sequence[str]) -> GitIgnoreSpec:
     try:
-        return Page.read(path), site
+        return GitIgnoreSpec.from_lines(each.removeprefix("./") for each in exclude)
+    except ValueError as error:
+        raise RequestError(f"--exclude: {error}") from error
+
+
+def _read(
+    path: Path, site: Site, to_fill: bool, *, is_named: bool
+) -> tuple[Page, Site] | Unread | PageError | None:
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        if (unread := Unread.of(path)) or not is_named:
+            return unread
+        return PageError(path, f"not a page: its name must end in {', '.join(SUFFIXES)}")
+    if suffix == ".js" and not (is_named or holds(path, _JSX_IMAGE)):
+        return None
+    try:
+        return Page.read(path, to_fill=to_fill), site
     except PageError as error:
         return error
 
@@ -72,7 +126,7 @@ def _walk(folder: Path, site: Site, ignored: Ignored) -> Iterator[Path | PageErr
     ignored = ignored.entering(folder)
     for entry in entries:
         path, is_folder = folder / entry.name, entry.is_dir(follow_symlinks=False)
-        if entry.name.startswith(".") or not (is_folder or path.suffix.lower() in READERS):
+        if entry.name.startswith(_HIDDEN) or not (is_folder or path.suffix.lower() in _DOCUMENTS):
             continue
         if ignored.covers(entry.name, is_folder):
             continue

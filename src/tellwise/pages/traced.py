@@ -33,6 +33,11 @@ class Traced:
         piece = bisect_right(self._starts, offset) - 1
         return self._parent.origin(self._origins[piece] + offset - self._starts[piece])
 
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """The origin of some characters; if there are none, the place after the one before."""
+        last = self.origin(end - 1) + 1
+        return (self.origin(start) if end > start else last), last
+
     def rebuilt(self, pieces: Iterable[Piece]) -> "Traced":
         """A new text, made of pieces whose origins are in this one."""
         texts, origins = zip(Piece("", 0), *pieces, strict=True)
@@ -52,6 +57,9 @@ class Traced:
         done = 0
         for start, end, text in edits:
             yield Piece(self.text[done:start], done)
-            yield Piece(text, start)
+            if len(text) > 1 and end > start:  # so that it also ends where the old text did
+                yield from (Piece(text[:-1], start), Piece(text[-1], end - 1))
+            else:
+                yield Piece(text, start)
             done = end
         yield Piece(self.text[done:], done)

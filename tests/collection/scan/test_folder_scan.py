@@ -67,15 +67,15 @@ def test_a_psd_and_its_export_are_one_photo(tmp_path):
 @pytest.mark.parametrize(
     ("options", "counted"),
     [
-        ((), "3 pictures in formats that Tellwise cannot read: 1 .exr, 2 .svg."),
+        ((), "3 pictures in formats that Tellwise cannot read: 2 .eps, 1 .exr."),
         (("--dry-run",), "3 pictures"),
-        (("--exclude", "*.svg"), "1 picture in"),
+        (("--exclude", "*.eps"), "1 picture in"),
         (("--include", "trip"), "1 picture in"),
         (("--include", "*.jpg"), None),
     ],
 )
 def test_pictures_that_cannot_be_read_are_counted(run, folder, options, counted):
-    touch(folder, "logo.svg trip/map.SVG sky.exr notes.pdf .hidden.svg node_modules/x.svg")
+    touch(folder, "logo.eps trip/map.EPS sky.exr notes.pdf .hidden.eps node_modules/x.eps")
     said = run("batch", *options).err
     assert f"Passed over {counted}" in said if counted else "Passed over" not in said
 

@@ -17,12 +17,14 @@ from tellwise.collection.store.database import CollectionError
 from tellwise.images import UNREAD_SUFFIXES
 from tellwise.images.psd import PSD_SUFFIXES
 from tellwise.images.raw import RAW_SUFFIXES
+from tellwise.images.svg import SVG_SUFFIXES
 
 DRAFT_PREFIX = ".tellwise-draft-"
-# What a camera saves beside a RAW, and what people export from a PSD; the best first.
+# What a camera saves beside a RAW, and what people export from a PSD or an SVG; the best first.
 _FROM_CAMERAS = (".jpg", ".jpeg", ".heic", ".heif", ".hif")
 _EXPORTS = (*_FROM_CAMERAS, ".png", ".webp", ".avif", ".tif", ".tiff", ".gif")
-_RENDERINGS = dict.fromkeys(RAW_SUFFIXES, _FROM_CAMERAS) | dict.fromkeys(PSD_SUFFIXES, _EXPORTS)
+_RENDERINGS = dict.fromkeys(RAW_SUFFIXES, _FROM_CAMERAS)
+_RENDERINGS |= dict.fromkeys(PSD_SUFFIXES | SVG_SUFFIXES, _EXPORTS)
 _DROPPED = {
     *(errno.EIO, errno.ESTALE, errno.ENOTCONN, errno.ENODEV, errno.ETIMEDOUT),
     *(errno.EHOSTDOWN, errno.EHOSTUNREACH, errno.ENETDOWN, errno.ENETUNREACH),
@@ -114,7 +116,7 @@ def cause_of(error: OSError) -> str:
 
 
 def are_twins(one: str, other: str) -> bool:
-    """Whether two files of one stem are a RAW or a PSD and its rendering."""
+    """Whether two files of one stem are a RAW, a PSD or an SVG and its rendering."""
     return _renders(one, other) or _renders(other, one)
 
 

@@ -7,6 +7,8 @@ from tellwise.pages.traced import Edit, Traced
 
 # Stands for an expression. As a plain word, it is valid in a tag, an address or a sentence.
 HOLE = "tellwisetemplatehole"
+# Stands for one that gives the site's own address, such as {{ site.baseurl }}.
+SITE = f"{HOLE}site"
 
 _LINE_END = re.compile(r"\r\n?")
 _HEAD = re.compile(
@@ -48,6 +50,20 @@ _EXPRESSION = re.compile(
     f"(?=[<{{])(?:({'|'.join(_EXPRESSIONS)})|{'|'.join(_LITERALS)})", re.DOTALL | re.IGNORECASE
 )
 _OPENING = re.compile(r"\{[{%#]|<[%?]")
+_SITE_ADDRESS = re.compile(
+    r"""\{\{-?\s*(?:site\.(?:baseurl|url|github\.url)|base_(?:url|path)|\$?\.?site\.baseurl)
+    \s*(?:\|\s*(?:relative|absolute)_url\s*)?-?\}\}""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PATH = r"""(?P<path>[^\s"'{}()<>|%]+(?:%\w\w[^\s"'{}()<>|%]*)*)"""
+_TO_URL = r"(?:relative_url|absolute_url|relURL|absURL|url|prepend:\s*site\.(?:base)?url)"
+_PATHS_IN_SITE = [
+    re.compile(rf"""\{{\{{-?\s*["']{_PATH}["'](?:\s*\|\s*{_TO_URL})+\s*-?\}}\}}"""),
+    re.compile(rf"""\{{\{{-?\s*(?:rel|abs)URL\s+"{_PATH}"\s*-?\}}\}}"""),
+    re.compile(rf"\{{%-?\s*link\s+{_PATH}\s*-?%\}}"),
+]
+_FROM_SITE = re.compile(f"^(?:{SITE}/*)+")
+_TITLE = re.compile(r"""^title[ \t]*[:=][ \t]*(?![>|])(["']?)(.*)\1[ \t]*$""", re.MULTILINE)
 
 
 def body_of(source: str) -> Traced:
@@ -56,6 +72,21 @@ def body_of(source: str) -> Traced:
     if head := _HEAD.match(page.text):
         page = page.edited([Edit(*head.span(), "")])
     return page.replaced(_RAW_TAG, "")
+
+
+def title_of(source: str) -> str:
+    """The one in its front matter, which the page's layout shows as its heading."""
+    head = _HEAD.match(_LINE_END.sub("\n", source))
+    return title[2] if head and (title := _TITLE.search(head[0])) else ""
+
+
+def resolved(address: str) -> str:
+    """With a slash for the site's own address, and `{...}` for any other expression."""
+    return _FROM_SITE.sub("/", address).replace(SITE, HOLE).replace(HOLE, "{...}")
+
+
+def without_holes(text: str) -> str:
+    return text.replace(SITE, "").replace(HOLE, "")
 
 
 def may_hold_expressions(text: str) -> bool:
@@ -68,4 +99,13 @@ def expressions(text: str) -> Iterator[Edit]:
         if match[1]:
             # Markdown knows a tag only if a space follows each quoted value.
             space = " " if text.endswith(('"', "'"), 0, match.start()) else ""
-            yield Edit(*match.span(), space + HOLE)
+            yield Edit(*match.span(), space + _stand_in(match[1]))
+
+
+def _stand_in(expression: str) -> str:
+    if _SITE_ADDRESS.fullmatch(expression):
+        return SITE
+    paths = (pattern.fullmatch(expression) for pattern in _PATHS_IN_SITE)
+    return next(
+        (f"{SITE}/{path['path']}" for path in paths if path and ":" not in path["path"]), HOLE
+    )

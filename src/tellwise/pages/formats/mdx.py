@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from tellwise.errors import DataError
-from tellwise.pages.markdown import commonmark_as_html, without_code
-from tellwise.pages.templates import HOLE
+from tellwise.pages.formats.markdown import commonmark, without_code
+from tellwise.pages.formats.markup import Markup
+from tellwise.pages.formats.templates import HOLE
 from tellwise.pages.traced import Edit, Traced
 
 # With its lines no longer indented, a fence must not start in a list item.
@@ -32,14 +33,14 @@ _SCRIPT_TOKEN = re.compile(
 _TAG = re.compile(r"""<(/?)([A-Za-z][\w.-]*+|(?=>))((?:[^<>"']|"[^"]*"|'[^']*')*+)>""")
 
 
-def mdx_as_html(page: Traced) -> Traced:
+def mdx(page: Traced) -> Markup:
     margins = _MARGIN.finditer(page.text)
     page = page.edited(Edit(*each.span(), ">" * each[0].count(">")) for each in margins if each[0])
     # After a word, a tag starts no HTML block, so what it holds is read as Markdown.
     starts = _BEFORE_LEADING_TAG.finditer(page.text)
     page = page.edited(Edit(each.end(), each.end(), HOLE) for each in starts)
     page = page.edited(_scripts(page.text))
-    return commonmark_as_html(page.edited(_tags_unlike_html(page.text)))
+    return commonmark(page.edited(_tags_unlike_html(page.text)))
 
 
 def _scripts(text: str) -> Iterator[Edit]:

@@ -1,0 +1,62 @@
+"""What a page says around each image: the nearest heading, figure caption and paragraph."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from tellwise.pages.gaps import Block, Gap
+
+_LONGEST_HEADING, _LONGEST_CAPTION, _LONGEST_PARAGRAPH = 120, 240, 400
+_SHORTEST_PARAGRAPH = 15  # in bytes, so that a few Chinese characters are enough
+_NUMBERED = re.compile(r"(?:fig(?:ure|\.)?|abb(?:ildung|\.)|plate) ?\d[\d.-]*[:.]", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<=[.!?]) ")
+
+
+@dataclass(frozen=True)
+class Context:
+    heading: str = ""
+    caption: str = ""
+    paragraph: str = ""
+
+    def __str__(self) -> str:
+        return "\n\n".join(filter(None, (self.heading, self.caption, self.paragraph)))
+
+
+def contexts_of(flow: Iterable[Block | Gap]) -> dict[Gap, Context]:
+    """A caption is the block right after its image. A paragraph is the last one of the image's
+    section so far, or else the next."""
+    contexts: dict[Gap, Context] = {}
+    latest, just_seen = Context(), None
+    without_paragraph: list[Gap] = []
+    for item in flow:
+        if isinstance(item, Gap):
+            contexts[item], just_seen = latest, item
+            without_paragraph += [] if latest.paragraph else [item]
+            continue
+        if not (text := " ".join(item.text.split())):
+            continue
+        if item.role == "heading":
+            latest, without_paragraph = Context(_start_of(text, _LONGEST_HEADING)), []
+        elif item.role == "caption" or _NUMBERED.match(text):
+            if just_seen:
+                caption = _start_of(text, _LONGEST_CAPTION)
+                contexts[just_seen] = replace(contexts[just_seen], caption=caption)
+        elif len(text.encode(errors="replace")) >= _SHORTEST_PARAGRAPH:
+            for gap in without_paragraph:
+                paragraph = _start_of(text, _LONGEST_PARAGRAPH)
+                contexts[gap] = replace(contexts[gap], paragraph=paragraph)
+            latest, without_paragraph = replace(latest, paragraph=_end_of(text)), []
+        just_seen = None
+    return contexts
+
+
+def _start_of(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most].rsplit(" ", 1)[0]
+
+
+def _end_of(paragraph: str) -> str:
+    """Its last sentences, which are those that lead to the image."""
+    if len(paragraph) <= _LONGEST_PARAGRAPH:
+        return paragraph
+    end = paragraph[-_LONGEST_PARAGRAPH:]
+    return (_SENTENCE_END.split(end, 1)[1:] or end.split(" ", 1))[-1]

@@ -1,0 +1,66 @@
+import pytest
+
+SAYS = "The boats come in at dawn."
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "parts"),
+    [
+        (
+            "a.md",
+            f"# Town\n\nOf another part.\n\n## The *port*\n\n{SAYS}\n\n![](a.png 'Pier')\nA",
+            ("The port", "Pier", SAYS),
+        ),
+        ("a.md", f"Of another section.\n# Port\n![](a.png)\n\n{SAYS}", ("Port", SAYS)),
+        (
+            "a.md",
+            f"---\ntitle: 'Port'\n---\n- Another item here\n- {SAYS} ![](a.png)",
+            ("Port", SAYS),
+        ),
+        ("a.md", "```\nA sample of code here\n```\n![](a.png)\n\nFig. 2: Pier", ("Fig. 2: Pier",)),
+        ("a.md", "The boats {{ a }}come\nin at dawn.\n\n![[a.png]]", (SAYS,)),
+        ("a.md", f"{'A long tale. ' * 99}{SAYS}\n\n![](a.png)", (f"{'A long tale. ' * 28}{SAYS}",)),
+        (
+            "a.html",
+            f"<h1>Port</h1><div>{SAYS}</div><nav>Home, News, About us</nav><script>a = 'b c d e'"
+            "</script><figure><figcaption>Pier</figcaption><img src=a.png></figure>",
+            ("Port", "Pier", SAYS),
+        ),
+        (
+            "a.html",
+            "<li><h3>Farm</h3><p>The cows come home at dusk.</li>"
+            f"<li><div><img src=a.png></div><h3>Port</h3><p>{SAYS}</li>",
+            ("Port", SAYS),
+        ),
+        ("a.qmd", f"# Port {{#sec-a}}\n\n{SAYS}\n\n![Pier](a.png)", ("Port", "Pier", SAYS)),
+        (
+            "a.rst",
+            "Port\n====\n\nThe :ref:`boats <b>` come in at *dawn*.\n\n.. figure:: a.png\n\n   Pier",
+            ("Port", "Pier", SAYS),
+        ),
+        ("a.tsx", f'<><h2>Port</h2><p>{SAYS}{{a}}</p><img src="a.png" /></>', ("Port", SAYS)),
+        (
+            "a.svelte",
+            f'<h2>Port</h2>{{#if a}}<p>{SAYS}</p><img src="a.png">{{/if}}',
+            ("Port", SAYS),
+        ),
+    ],
+)
+def test_the_model_is_told_the_heading_caption_and_paragraph(cli, site, model, name, source, parts):
+    site(name, source)
+    (record,) = cli("alt", ".", "--json").records
+    assert model.contexts == [record["context"]] == ["\n\n".join(parts)]
+
+
+def test_the_users_context_comes_first(cli, site, model):
+    site("a.md", "# Port\n![](a.png)")
+    cli("alt", ".", "--context", "A guide to Bergen")
+    assert model.contexts == ["A guide to Bergen\n\nPort"]
+
+
+def test_a_picture_is_captioned_for_each_context_unless_it_is_everywhere(cli, site, model, photo):
+    site("logo.png", photo(1))
+    for number in range(4):
+        site(f"{number}.md", f"# Page {number}\n![](logo.png)\n# Part {number % 2}\n![](a.png)")
+    assert len(cli("alt", ".", "--json").records) == 8
+    assert model.contexts == [None, "Part 0", "Part 1"]
