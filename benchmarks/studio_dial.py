@@ -67,8 +67,8 @@ def dial_moves(paths: Sequence[Path]) -> tuple[dict[str, list[float]], int, int]
     captioner, runs = Captioner(device="cpu"), []
     captioner.caption(paths[0], words=10, imageability=1)
     engine = captioner._models.engine
-    encoder = engine.encoder
-    engine.encoder = lambda pixels: runs.append(None) or encoder(pixels)
+    pixels = engine.base.pixels  # which every run of the encoder begins with
+    engine.base.pixels = lambda picture: runs.append(None) or pixels(picture)
     seconds: dict[str, list[float]] = {f"{low}-{high}": [] for low, high in BANDS}
     levels, to_open = cycle(LEVELS), 0
     with tempfile.TemporaryDirectory() as scratch:

@@ -5,7 +5,7 @@ import threading
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import product
 from typing import Any, TypeVar, Unpack, overload
 
 from PIL import Image
@@ -24,8 +24,9 @@ from tellwise.errors import (
 )
 from tellwise.explain.grounding import checked_caption, checked_method, grounding_of, locate
 from tellwise.images import ImageSource, is_covered
+from tellwise.images.ahead import opened_in_batches
 from tellwise.language.scoring import LexiconSource, open_lexicon
-from tellwise.models.protocol import PHOTOS_AT_ONCE, Ability
+from tellwise.models.protocol import Ability
 from tellwise.request import (
     BANDS,
     DENSE_WORDS,
@@ -113,6 +114,8 @@ class Captioner:
         if focus:
             self._models.require(Ability.FOCUS)
 
+        is_quick = request.effort is Effort.QUICK and not focus
+
         def opened(image: _Source) -> Wish | ImageError:
             try:
                 scene = self._scene(image)
@@ -121,17 +124,20 @@ class Captioner:
                     raise BoxError(f"{_named(image)}the boxes to ignore cover the whole image")
             except ImageError as error:
                 return error
-            with self._lock:
-                return Wish(scene.without(away), request, toward)
+            if away:
+                with self._lock:
+                    scene = scene.without(away)
+            _ = scene.is_blank  # here, as this may be a thread with time to spare
+            return Wish(scene, request, toward)
 
         def results() -> Iterator[Caption | ImageError]:
             are_many = False
-            while batch := list(map(opened, islice(waiting, PHOTOS_AT_ONCE))):
+            for batch in opened_in_batches(opened, waiting, lambda: self._models.batch_size):
                 ready = [each for each in batch if isinstance(each, Wish)]
                 are_many |= len(ready) > 1
                 with self._lock:
                     if are_many:
-                        self._models.read([each.scene for each in ready])
+                        self._models.read([each.scene for each in ready], quick=is_quick)
                     captions = iter(choose(ready))
                 batch_results = [next(captions) if isinstance(it, Wish) else it for it in batch]
                 del batch, ready  # a paused stream should hold no images

@@ -72,7 +72,7 @@ class Chooser:
         for route in ROUTES:
             if taken := route(wish, self._lexicon):
                 return taken
-        return wish.scene.job(wish.request)
+        return wish.scene.job(wish.request, quick=wish.request.effort is Effort.QUICK)
 
     def _written(self, jobs: Sequence[tuple[Scene, Job]]) -> list[Caption]:
         if not self._ranker:

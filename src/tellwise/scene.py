@@ -18,7 +18,7 @@ from tellwise.models.devices import choose_device
 from tellwise.models.engine.base import Features
 from tellwise.models.engine.context import Context
 from tellwise.models.engine.model import Engine
-from tellwise.models.protocol import Ability, Encoded, Job, Model, Spec
+from tellwise.models.protocol import PHOTOS_AT_ONCE, Ability, Encoded, Job, Model, Spec
 from tellwise.request import Request
 from tellwise.vision.detection import Detection
 from tellwise.vision.detector import Detector, default_detector
@@ -91,17 +91,26 @@ class Models:
 
         return GradCam(self.engine.base, self._device)
 
-    def read(self, scenes: Sequence["Scene"]) -> None:
+    @property
+    def batch_size(self) -> int:
+        """Asking does not load the writer, so the first batch is a small one."""
+        return self.writer.batch_size if "writer" in vars(self) else PHOTOS_AT_ONCE
+
+    def read(self, scenes: Sequence["Scene"], *, quick: bool = False) -> None:
         """Have the writer encode these now, together."""
         if seen := [scene.encoded for scene in dict.fromkeys(scenes) if not scene.is_blank]:
-            self.writer.prefetch(seen)
+            self.writer.prefetch(list(map(self.writer.quickly, seen)) if quick else seen)
 
     def prepare(self) -> None:
         """Fetch and compile everything now, by running it once."""
         scene = Scene(self, Image.new("RGB", (64, 64)))
         scene.match(["a picture"])
         turn_needed(scene.picture, self.matcher)
-        _ = scene.context, scene.detections
+        _ = (
+            scene.context,
+            scene.detections,
+            self.engine.quickly(scene.encoded_by(self.engine)).features,
+        )
 
 
 class Scene:
@@ -133,9 +142,11 @@ class Scene:
         """By the writer."""
         return self.encoded_by(self.models.writer)
 
-    def job(self, request: Request, **more: Any) -> Job:
-        """A sentence for the writer to write. The keywords are a `Job`'s other fields."""
-        return Job(self.models.writer.start(self.encoded), request, **more)
+    def job(self, request: Request, *, quick: bool = False, **more: Any) -> Job:
+        """A sentence for the writer to write. The other keywords are a `Job`'s fields."""
+        writer = self.models.writer
+        encoded = writer.quickly(self.encoded) if quick else self.encoded
+        return Job(writer.start(encoded), request, **more)
 
     @property
     def features(self) -> Features:

@@ -29,7 +29,7 @@ from tellwise.search.mentions import Mentions
 UNADAPTED = "base"
 """The name of the default engine with no adapter."""
 PHOTOS_AT_ONCE = 8
-"""How many pictures a model is given together."""
+"""How many pictures a model is given together, unless its `batch_size` is larger."""
 
 Encoded = TypeVar("Encoded", default=Any)
 """A picture as one model holds it."""
@@ -125,6 +125,15 @@ class Model(ABC, Generic[Encoded, Start]):
     @abstractmethod
     def propose(self, jobs: Sequence[Job[Start]], lexicon: Lexicon) -> list[list[Proposal]]:
         """Each job's sentences, never none: those that meet its limits first, then the nearest."""
+
+    @property
+    def batch_size(self) -> int:
+        """How many pictures it is best given together."""
+        return PHOTOS_AT_ONCE
+
+    def quickly(self, encoded: Encoded) -> Encoded:
+        """The picture as `--effort quick` may see it, at less cost and in less detail."""
+        return encoded
 
     def start(self, encoded: Encoded) -> Start:
         return encoded  # type: ignore[return-value]

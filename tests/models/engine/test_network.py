@@ -102,7 +102,7 @@ def test_torch_network_keeps_every_tensor_on_its_device(tiny_base, tiny_adapter)
     decoder = Decoder(tiny_base, tiny_adapter).to("meta")
     states, _ = decoder(tokens, torch.tensor(memory, device="meta"))
     assert decoder.readout(states).is_meta
-    outputs = Encoder(tiny_base).to("meta")(torch.tensor(PIXELS, device="meta"))
+    outputs = Encoder(tiny_base).to("meta")(torch.tensor(PIXELS[None], device="meta"))
     assert [each.is_meta for each in outputs] == [True, True]
 
 

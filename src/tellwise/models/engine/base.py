@@ -7,12 +7,12 @@ from pathlib import Path
 
 import ml_dtypes  # noqa: F401  (teaches numpy the checkpoint's bfloat16)
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from tellwise.arrays import Floats, Ints, Pixels
+from tellwise.arrays import Floats, Ints, Pixels, interpolation
 from tellwise.hub import Pinned
 
 SMOLVLM = Pinned(
@@ -31,7 +31,8 @@ class Features:
     """What the encoder makes of one tile."""
 
     tokens: Floats  # [tokens, decoder width], row by row
-    patches: Floats  # [side, side, encoder width]: finer, for pooling regions from
+    patches: ArrayLike
+    """[side, side, encoder width]: finer, for pooling regions from. A GPU keeps them until read."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ class EncoderShape:
     heads: int
     image_size: int
     patch_size: int
-    shuffle: int  # this many patches a side become one image token
+    shuffle: int  # this many cells a side of the grid become one image token
+    grid_side: int  # the patches are stretched to a grid of this side, if they are fewer
     epsilon: float
 
     @property
@@ -50,7 +52,13 @@ class EncoderShape:
 
     @property
     def tokens_per_side(self) -> int:
-        return self.patches_per_side // self.shuffle
+        return self.grid_side // self.shuffle
+
+    @property
+    def stretch(self) -> Floats:
+        """[grid side, patches a side]"""
+        places = (np.arange(self.grid_side) + 0.5) / self.grid_side
+        return interpolation(places, self.patches_per_side)
 
 
 @dataclass(frozen=True)
@@ -102,6 +110,7 @@ class BaseModel:
         self.folder = folder
         self.name = name
         self._embeddings: dict[int, NDArray[np.generic]] = {}
+        self._pieces: dict[int, str] = {}
         config = json.loads((folder / "config.json").read_bytes())
         vision, text = config["vision_config"], config["text_config"]
         self.encoder = EncoderShape(
@@ -111,6 +120,7 @@ class BaseModel:
             image_size=vision["image_size"],
             patch_size=vision["patch_size"],
             shuffle=config["scale_factor"],
+            grid_side=vision["image_size"] // vision["patch_size"],
             epsilon=vision["layer_norm_eps"],
         )
         self.decoder = DecoderShape(
@@ -133,7 +143,9 @@ class BaseModel:
 
     def piece(self, token: int) -> str:
         """A token's text; empty for a special one."""
-        return str(self.tokenizer.decode([token]))
+        if token not in self._pieces:
+            self._pieces[token] = self.tokenizer.decode([token])
+        return self._pieces[token]
 
     def pixels(self, image: Image.Image) -> Pixels:
         """The one square tile that the encoder sees: [side, side, 3]."""

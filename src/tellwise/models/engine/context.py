@@ -8,7 +8,7 @@ import numpy as np
 from tellwise.arrays import Floats, Ints
 from tellwise.language.tagging import count_words
 from tellwise.models.engine import controls
-from tellwise.models.engine.backend import HIDDEN, Memory, Tokens
+from tellwise.models.engine.backend import HIDDEN, Backend, Memory, Tokens
 from tellwise.models.engine.base import BaseModel
 from tellwise.models.engine.prompt import OPENER
 
@@ -35,6 +35,38 @@ class Passage:
     """The controls of each token; with none, the adapter is off."""
     offset: int = 0
     """Where its context begins, if the memory holds several."""
+
+
+def stacked(backend: Backend, contexts: Sequence[Context], slots: int) -> Memory:
+    """One memory with a group for each context, padded with zeros."""
+    layers, _, _, key_heads, _, head_width = contexts[0].memory.shape
+    memory = backend.zeros((layers, 2, len(contexts), key_heads, slots, head_width))
+    for group, context in enumerate(contexts):
+        memory[:, :, group : group + 1, :, : context.length] = context.memory
+    return memory
+
+
+def together(groups: Sequence[Tokens]) -> Tokens:
+    """Single groups as one batch, each padded to the most tokens and the longest memory."""
+    if len(groups) == 1:
+        return groups[0]
+    count = max(each.bias.shape[1] for each in groups)
+    slots = max(each.bias.shape[2] - each.bias.shape[1] for each in groups)
+    batch = Tokens(
+        np.zeros((len(groups), count, groups[0].embeddings.shape[2]), np.float32),
+        np.zeros((len(groups), count), np.int64),
+        np.zeros((len(groups), count, controls.WIDTH), np.float32),
+        np.full((len(groups), count, slots + count), HIDDEN, np.float32),
+    )
+    for at, own in enumerate(groups):
+        new = own.bias.shape[1]
+        on_memory, on_new = np.split(own.bias[0], [-new], 1)
+        batch.embeddings[at, :new] = own.embeddings[0]
+        batch.positions[at, :new] = own.positions[0]
+        batch.controls[at, :new] = own.controls[0]
+        batch.bias[at, :new, : on_memory.shape[1]] = on_memory
+        batch.bias[at, :new, slots : slots + new] = on_new
+    return batch
 
 
 def sentence_passage(

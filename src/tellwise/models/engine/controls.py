@@ -5,6 +5,7 @@ and the most words that may still follow, so one search serves an exact count or
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -26,12 +27,18 @@ class Controls:
     level: int | None = None
 
     def features(self, words_begun: int) -> Floats:
-        features = np.zeros(WIDTH, np.float32)
-        features[[0, 1 + (self.level or 0)]] = 1
-        if self.words:
-            counts = [_count_features(max(limit - words_begun, 0)) for limit in self.words]
-            features[1 + _LEVELS :] = np.concatenate(counts)
-        return features
+        left = tuple(max(limit - words_begun, 0) for limit in self.words or ())
+        return _features(left, self.level)
+
+
+@lru_cache(maxsize=1024)
+def _features(words_left: tuple[int, ...], level: int | None) -> Floats:
+    features = np.zeros(WIDTH, np.float32)
+    features[[0, 1 + (level or 0)]] = 1
+    if words_left:
+        features[1 + _LEVELS :] = np.concatenate(list(map(_count_features, words_left)))
+    features.flags.writeable = False  # every caller gets the same array
+    return features
 
 
 def _count_features(count: int) -> Floats:

@@ -50,7 +50,7 @@ class FeatureCache:
         except (OSError, EOFError, ValueError):  # not there yet, or damaged
             image = load_image(photo, min_side=self._base.encoder.image_size)
             features = self._encode(self._base.pixels(image))
-            kept = [part.astype(np.float16) for part in (features.tokens, features.patches)]
+            kept = [np.asarray(part, np.float16) for part in (features.tokens, features.patches)]
             kept = kept[: len(entries)]
             for entry, part in zip(entries, kept, strict=True):
                 with replacing(entry) as draft:

@@ -14,19 +14,20 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PIL import Image
 
-from tellwise.arrays import Floats, Pixels
+from tellwise.arrays import Floats
 from tellwise.errors import ModelError
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import distance_from_level
 from tellwise.models.devices import choose_device
 from tellwise.models.engine.adapter import DEFAULT_LAYOUT, SHIPPED, Adapter, Role
-from tellwise.models.engine.base import BaseModel, Features, default_base
+from tellwise.models.engine.base import BaseModel, default_base
 from tellwise.models.engine.context import Context
 from tellwise.models.engine.controls import Controls
 from tellwise.models.engine.feature_cache import FeatureCache
+from tellwise.models.engine.quick import quick_model
 from tellwise.models.engine.reader import Reader
-from tellwise.models.engine.reading import Reading
-from tellwise.models.engine.runtimes import open_backend, open_encoder
+from tellwise.models.engine.reading import ImageEncoder, Reading
+from tellwise.models.engine.runtimes import open_backend
 from tellwise.models.engine.side_by_side import side_by_side
 from tellwise.models.engine.stepper import Lane, run_searches
 from tellwise.models.protocol import UNADAPTED, Job, Question
@@ -36,8 +37,6 @@ from tellwise.search.attempts import Attempt
 from tellwise.search.beams import BeamSearch, Proposal
 from tellwise.search.limits import check, substitutes
 
-# More rows a step are hardly cheaper each, and every one holds memory.
-_ROWS_AT_ONCE = 64
 # Attention's cost grows with the square of a pass's length, and so does its memory.
 _FEWEST_QUESTIONS_A_PASS, _MOST_QUESTIONS_A_PASS = 3, 12
 
@@ -59,6 +58,7 @@ class Engine(SearchingModel[Reading, Context]):
         self.base = base
         self.device = device
         self.reader = Reader(base, open_backend(base, adapter, device))
+        self.encoder = ImageEncoder(base, device, self.reader)
         self._adapters: dict[str, Adapter] = {Role.CAPTION: adapter}
         self._active_adapter: str = Role.CAPTION
         self._prompted = WeakKeyDictionary[Context, dict[str, Context]]()
@@ -79,33 +79,35 @@ class Engine(SearchingModel[Reading, Context]):
         return cls(base, _own_or_shipped(base, Role.CAPTION, folder), device, folder)
 
     @cached_property
-    def encoder(self) -> Callable[[Pixels], Features]:
-        return open_encoder(self.base, self.device)
+    def _quick_encoder(self) -> ImageEncoder:
+        quick = quick_model(self.base)
+        return ImageEncoder(quick, self.device, self.reader) if quick else self.encoder
 
-    @cached_property
-    def _shared_encoder(self) -> Callable[[Pixels], Features]:
-        vars(self).pop("encoder", None)  # each holds its own 150 MB, and it reopens in a moment
-        return open_encoder(self.base, self.device, shared=True)
+    @property
+    def batch_size(self) -> int:
+        return max(self.reader.backend.batch_size, super().batch_size)
 
     def encode(self, picture: Image.Image) -> Reading:
-        return Reading(picture, self.reader, lambda pixels: self.encoder(pixels))
+        return Reading(picture, self.encoder)
+
+    def quickly(self, encoded: Reading) -> Reading:
+        if self._quick_encoder is self.encoder:
+            return encoded
+        encoded.quick = encoded.quick or Reading(encoded.picture, self._quick_encoder)
+        return encoded.quick
 
     def start(self, encoded: Reading) -> Context:
         return encoded.context
 
     def prefetch(self, encoded: Sequence[Reading]) -> None:
-        """Side by side, which suits many pictures; for one, `encoder` is quicker."""
-        if unread := [each for each in encoded if not each.has_features]:
-            streams = self.reader.backend.streams
-            encoder = self._shared_encoder if streams > 1 else self.encoder
-            side_by_side(lambda each: each.read_with(encoder), unread, streams)
+        unread = [each for each in encoded if not each.has_features]
+        for encoder in {each.encoder for each in unread}:
+            encoder.read([each for each in unread if each.encoder is encoder])
 
     def cached_encoder(
         self, files: Sequence[Path], *, regions: bool = False
     ) -> Callable[[Path, Image.Image], Reading]:
-        cache = FeatureCache(
-            self.base, self.device, lambda pixels: self.encoder(pixels), patches=regions
-        )
+        cache = FeatureCache(self.base, self.device, self.encoder, patches=regions)
         cache.fill(files)
 
         def encode(file: Path, picture: Image.Image) -> Reading:
@@ -118,12 +120,10 @@ class Engine(SearchingModel[Reading, Context]):
     def search(self, tries: Sequence[Try[Context]], lexicon: Lexicon) -> list[list[Proposal]]:
         jobs = self._with_prompts_read([each.job for each in tries])
         lanes = [self._lane(job, it.attempt, lexicon) for job, it in zip(jobs, tries, strict=True)]
-        backend = self.reader.backend
         for adapter in dict.fromkeys(job.adapter for job in jobs):
             self._use_adapter(adapter)
             own = [lane for lane, job in zip(lanes, jobs, strict=True) if job.adapter == adapter]
-            batches = _batches(own, backend.streams)
-            side_by_side(partial(run_searches, self.base, backend), batches, backend.streams)
+            run_searches(self.base, self.reader.backend, own)
         return [lane.search.finished for lane in lanes]
 
     def has_own(self, role: Role) -> bool:
@@ -143,7 +143,7 @@ class Engine(SearchingModel[Reading, Context]):
             for reading, questions in asked
             for part in np.array_split(range(len(questions)), math.ceil(len(questions) / size))
         ]
-        answers = chain(*side_by_side(lambda each: self.reader.answers(*each), passes, streams))
+        answers = chain(*self.reader.answer_all(passes))
         return [list(islice(answers, len(questions))) for _, questions in asked]
 
     def likelihood(self, job: Job[Context], sentences: Sequence[str]) -> list[Floats]:
@@ -217,19 +217,3 @@ class Engine(SearchingModel[Reading, Context]):
 
 def _own_or_shipped(base: BaseModel, role: Role, folder: Path | None) -> Adapter:
     return Adapter.load(folder if folder and role.file(folder).exists() else SHIPPED, base, role)
-
-
-def _batches(lanes: Sequence[Lane], streams: int) -> list[list[Lane]]:
-    """Lanes of one size together, since a step pads every lane to its widest.
-
-    The largest come first, so that the streams end at about the same time.
-    """
-    by_rows = defaultdict(list)
-    for lane in lanes:
-        by_rows[lane.rows].append(lane)
-    most_rows = min(_ROWS_AT_ONCE, sum(lane.rows for lane in lanes) / streams)
-    batches = []
-    for rows, alike in by_rows.items():
-        count = min(math.ceil(rows * len(alike) / most_rows), len(alike))
-        batches += [alike[start::count] for start in range(count)]
-    return sorted(batches, key=lambda batch: -batch[0].rows * len(batch))

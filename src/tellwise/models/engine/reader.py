@@ -9,11 +9,22 @@ from tellwise.arrays import Floats, log_softmax
 from tellwise.models.engine import prompt
 from tellwise.models.engine.backend import HIDDEN, Backend
 from tellwise.models.engine.base import BaseModel
-from tellwise.models.engine.context import Context, Passage, pack, sentence_passage
+from tellwise.models.engine.batches import in_batches
+from tellwise.models.engine.context import (
+    Context,
+    Passage,
+    pack,
+    sentence_passage,
+    stacked,
+    together,
+)
 from tellwise.models.engine.controls import Controls
 from tellwise.models.plain_text import as_plain_text
 
 _LOGITS_AT_ONCE = 64
+
+Questions = Sequence[tuple[str, Sequence[str]]]
+"""Each with the answers that it may have."""
 
 
 class Reader:
@@ -25,13 +36,21 @@ class Reader:
 
     def image(self, image_tokens: Floats) -> Context:
         """The image's tokens and the request for a caption."""
-        tokens = prompt.prefix_tokens(self.base, image_tokens)
-        shape = self.base.decoder
+        return self.images([image_tokens])[0]
+
+    def images(self, image_tokens: Sequence[Floats]) -> list[Context]:
+        """The same for several, in one pass."""
+        tokens = together([prompt.prefix_tokens(self.base, each) for each in image_tokens])
+        shape, (groups, length) = self.base.decoder, tokens.positions.shape
         # One hidden slot stands for no memory, since back ends dislike empty arrays.
-        nothing = self.backend.zeros((shape.layers, 2, 1, shape.key_heads, 1, shape.head_width))
+        nothing = self.backend.zeros(
+            (shape.layers, 2, groups, shape.key_heads, 1, shape.head_width)
+        )
         bias = np.pad(tokens.bias, ((0, 0), (0, 0), (1, 0)), constant_values=HIDDEN)
         _, memory = self.backend.decode(replace(tokens, bias=bias), nothing)
-        return Context(memory, np.zeros(memory.shape[-2], np.float32))
+        # Indexing with a list copies, so a context that is kept does not keep its whole batch.
+        apart = [memory[:, :, [at]] for at in range(groups)] if groups > 1 else [memory]
+        return [Context(each, np.zeros(length, np.float32)) for each in apart]
 
     def weighted(self, image: Context, bias: Floats) -> Context:
         """The same with a bias, [rows, columns], on attention to the image's tokens."""
@@ -86,34 +105,53 @@ class Reader:
         shape, side = self.base.decoder, self.base.encoder.tokens_per_side
         queries = self.backend.queries(tokens, context.memory)[:, 0]
         keys = self.backend.fetch(context.memory[:, 0, 0, :, self.image_span])
-        stacked = queries.reshape(shape.layers, shape.key_heads, -1, shape.head_width)
-        scores = stacked @ keys.swapaxes(2, 3) * np.float32(shape.head_width**-0.5)
+        shared = queries.reshape(shape.layers, shape.key_heads, -1, shape.head_width)
+        scores = shared @ keys.swapaxes(2, 3) * np.float32(shape.head_width**-0.5)
         weights = np.exp(log_softmax(scores)).reshape(shape.layers, shape.heads, -1, side, side)
         return [np.moveaxis(weights[:, :, path], 2, 0) for path in paths]
 
-    def answers(
-        self, image: Context, questions: Sequence[tuple[str, Sequence[str]]]
-    ) -> list[Floats]:
+    def answers(self, image: Context, questions: Questions) -> list[Floats]:
         """For each question, the base model's log-probability of each of the answers beside it.
 
         They are asked in one pass, yet each is blind to the others.
         """
-        passages, spellings = [], []
-        for question, answers in questions:
-            begun = " " if answers[0].isdigit() else ""  # a digit's token holds no space
-            text = prompt.asking(question) + prompt.OPENER + begun
-            passages.append(self.after_image(image, self.embed(text)))
-            spellings.append([self._first_tokens(answer) for answer in answers])
-        tokens, paths = pack(passages, image.length)
-        (states,), _ = self.backend.decode(tokens, image.memory)
-        logits = self.backend.logits(states[[path[-1] for path in paths]])
+        return self._answers([(image, questions)])[0]
+
+    def answer_all(self, asked: Sequence[tuple[Context, Questions]]) -> list[list[Floats]]:
+        """`answers` about many images, in as few passes as the back end can take."""
+
+        def answer(some: Sequence[tuple[Context, Questions]]) -> list[list[Floats]]:
+            return self._answers(some) if len(some) > 1 else [self.answers(*some[0])]
+
+        return in_batches(self.backend, answer, asked)
+
+    def _answers(self, asked: Sequence[tuple[Context, Questions]]) -> list[list[Floats]]:
+        packed = [
+            pack([self._question(image, *each) for each in questions], image.length)
+            for image, questions in asked
+        ]
+        images = [image for image, _ in asked]
+        longest = max(image.length for image in images)
+        memory = stacked(self.backend, images, longest) if len(images) > 1 else images[0].memory
+        states, _ = self.backend.decode(together([tokens for tokens, _ in packed]), memory)
+        ends = [states[at, path[-1]] for at, (_, paths) in enumerate(packed) for path in paths]
+        offered = {answer for _, own in asked for _, answers in own for answer in answers}
+        spelled = {answer: self._first_tokens(answer) for answer in offered}
+        logits = self.backend.logits(np.stack(ends), np.ravel(list(spelled.values())))
+        totals = np.logaddexp.reduce(logits.reshape(len(ends), len(spelled), -1), 2)
+        rows, column = iter(totals), {answer: at for at, answer in enumerate(spelled)}
         return [
-            log_softmax(np.array([np.logaddexp.reduce(row[it]) for it in spelled], np.float32))
-            for row, spelled in zip(logits, spellings, strict=True)
+            [log_softmax(next(rows)[[column[it] for it in answers]]) for _, answers in own]
+            for _, own in asked
         ]
 
+    def _question(self, image: Context, question: str, answers: Sequence[str]) -> Passage:
+        begun = " " if answers[0].isdigit() else ""  # a digit's token holds no space
+        return self.after_image(image, self.embed(prompt.asking(question) + prompt.OPENER + begun))
+
     def _first_tokens(self, answer: str) -> list[int]:
-        forms = [answer] if answer.isdigit() else [f" {answer}", f" {answer.title()}"]
+        """Of its two spellings. A digit's are the same, which doubles every digit alike."""
+        forms = [answer] * 2 if answer.isdigit() else [f" {answer}", f" {answer.title()}"]
         return [self.base.tokens(form)[0] for form in forms]
 
     def embed(self, text: str) -> Floats:

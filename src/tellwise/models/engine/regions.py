@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tellwise.arrays import Floats
+from tellwise.arrays import Floats, interpolation
 from tellwise.boxes import Box
 from tellwise.models.engine import prompt
 from tellwise.models.engine.base import BaseModel, Features
@@ -39,12 +39,8 @@ def pooled_tokens(base: BaseModel, patches: Floats, box: Box, side: int) -> Floa
     shuffle, known = base.encoder.shuffle, len(patches)
     steps = (np.arange(side * shuffle) + 0.5) / (side * shuffle)
 
-    def sampler(start: float, extent: float) -> Floats:
-        places = np.clip((start + steps * extent) * known - 0.5, 0, known - 1)
-        return np.asarray((1 - np.abs(places[:, None] - np.arange(known))).clip(0), np.float32)
-
-    rows = np.tensordot(sampler(box.y, box.height), patches, 1)
-    grid = sampler(box.x, box.width) @ rows
+    rows = np.tensordot(interpolation(box.y + steps * box.height, known), patches, 1)
+    grid = interpolation(box.x + steps * box.width, known) @ rows
     squares = grid.reshape(side, shuffle, side, -1).swapaxes(1, 2).reshape(side * side, -1)
     return np.asarray(squares @ base.connector.T)
 
@@ -56,7 +52,7 @@ def region_prompt(reader: Reader, image: Context, features: Features, box: Box) 
     dimmed = reader.weighted(image, _BIAS_OUTSIDE * (1 - inside))
     parts = (
         reader.embed(prompt.IMAGE_EDGE),
-        pooled_tokens(base, features.patches, box, _TOKENS_PER_SIDE),
+        pooled_tokens(base, np.asarray(features.patches), box, _TOKENS_PER_SIDE),
         reader.embed(prompt.asking(_QUESTION)),
     )
     return reader.after_image(dimmed, np.concatenate(parts))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tellwise.arrays import Pixels
 from tellwise.models.engine.adapter import Adapter
-from tellwise.models.engine.backend import Backend
+from tellwise.models.engine.backend import Backend, BatchEncoder
 from tellwise.models.engine.base import BaseModel, Features
 
 
@@ -18,9 +18,7 @@ def open_backend(base: BaseModel, adapter: Adapter, device: str) -> Backend:
     return TorchBackend.open(base, adapter, device)
 
 
-def open_encoder(
-    base: BaseModel, device: str, *, shared: bool = False
-) -> Callable[[Pixels], Features]:
+def open_batch_encoder(base: BaseModel, device: str, *, shared: bool = False) -> BatchEncoder:
     """A `shared` one divides the cores among callers: more images a second, but each is slower."""
     if device == "cpu":
         from tellwise.models.engine.openvino_backend.runtime import openvino_encoder
@@ -29,3 +27,9 @@ def open_encoder(
     from tellwise.models.engine.torch_backend.runtime import torch_encoder
 
     return torch_encoder(base, device)
+
+
+def open_encoder(base: BaseModel, device: str) -> Callable[[Pixels], Features]:
+    """For one tile at a time."""
+    encode = open_batch_encoder(base, device)
+    return lambda pixels: encode([pixels])[0]

@@ -84,11 +84,14 @@ def build_encoder(base: BaseModel, ranges: Mapping[str, Floats]) -> ov.Model:
         hidden = ops.add(hidden, linear(wide, layer, "down"))
 
     cells = shape.tokens_per_side
-    final = norm(hidden, "post_layernorm")
+    final = reshape(norm(hidden, "post_layernorm"), side, side, -1)
+    if side != shape.grid_side:
+        rows = ops.matmul(floats(shape.stretch), reshape(final, side, -1), False, False)
+        final = ops.matmul(floats(shape.stretch), reshape(rows, 0, side, -1), False, False)
     blocks = reshape(final, cells, shape.shuffle, cells, -1)
     merged = reshape(ops.transpose(blocks, [0, 2, 1, 3]), cells * cells, -1)
     tokens = project(merged, int8_rows(base.connector)[0])
-    return ov.Model([tokens, reshape(final, side, side, -1)], [pixels], "encoder")
+    return ov.Model([tokens, final], [pixels], "encoder")
 
 
 def _int8_linear(

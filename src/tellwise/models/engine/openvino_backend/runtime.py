@@ -1,26 +1,27 @@
 """Runs the prepared graphs for the engine."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
 import openvino as ov
 
-from tellwise.arrays import Floats, Pixels
+from tellwise.arrays import Floats, Ints, Pixels
 from tellwise.graphs.prepare import drop_mapped_pages, has_fast_integers, prepared
 from tellwise.graphs.requests import Requests
 from tellwise.models.engine.adapter import Adapter, Layout
-from tellwise.models.engine.backend import Memory, Tokens
+from tellwise.models.engine.backend import BatchEncoder, Memory, Tokens
 from tellwise.models.engine.base import BaseModel, Features
 from tellwise.models.engine.openvino_backend.decoder import build_decoder, build_readout
 from tellwise.models.engine.openvino_backend.encoder import build_encoder, encoder_ranges
+from tellwise.models.engine.selection import Selected, Selection, select
 
 # The decoder's many small operations gain little from more threads, where a second stream
 # nearly doubles the work done. Each further one would hold more memory.
 _STREAMS = 2
 
 
-def openvino_encoder(base: BaseModel, *, shared: bool) -> Callable[[Pixels], Features]:
+def openvino_encoder(base: BaseModel, *, shared: bool) -> BatchEncoder:
     requests = Requests(
         prepared(
             base.name,
@@ -31,14 +32,16 @@ def openvino_encoder(base: BaseModel, *, shared: bool) -> Callable[[Pixels], Fea
     )
     drop_mapped_pages()  # a graph of fixed shapes has repacked its weights by now
 
-    def encode(pixels: Pixels) -> Features:
+    def encode(tiles: Sequence[Pixels]) -> list[Features]:
         with requests.borrowed() as request:
-            return Features(*request.infer(pixels).to_tuple())
+            return [Features(*request.infer(pixels).to_tuple()) for pixels in tiles]
 
     return encode
 
 
 class OpenVinoBackend:
+    batch_size = 1
+
     def __init__(self, base: BaseModel, adapter: Adapter) -> None:
         self._base = base
         self._integers = has_fast_integers()
@@ -92,9 +95,20 @@ class OpenVinoBackend:
         with self._run(tokens, memory) as outputs:
             return np.stack([tensor.data for tensor in outputs[3::3]])
 
-    def logits(self, states: Floats) -> Floats:
+    def logits(self, states: Floats, tokens: Ints | None = None) -> Floats:
         with self._readout.borrowed() as request:
-            return np.asarray(request.infer(states[None])[0][0])
+            logits: Floats = request.infer(states[None])[0][0]
+        return logits if tokens is None else logits[:, tokens]
+
+    def step(
+        self, tokens: Tokens, memory: Memory, selection: Selection
+    ) -> tuple[Callable[[], Selected], Memory]:
+        states, remembered = self.decode(tokens, memory)
+        logits = self.logits(states.reshape(-1, states.shape[2])[selection.rows])
+        return lambda: select(logits, selection), remembered
+
+    def release(self) -> None:
+        drop_mapped_pages()
 
     @contextmanager
     def _run(self, tokens: Tokens, memory: Memory) -> Iterator[list[ov.Tensor]]:

@@ -5,48 +5,60 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from tellwise.models.engine.base import VISION, BaseModel
-from tellwise.models.engine.torch_backend.layers import Frozen
+from tellwise.models.engine.torch_backend.layers import Frozen, attend
 
 
 class Encoder(nn.Module):
-    def __init__(self, base: BaseModel) -> None:
+    """Its projections run in `dtype`; the sums between them stay in float32."""
+
+    positions: Tensor
+    stretch: Tensor
+
+    def __init__(self, base: BaseModel, dtype: torch.dtype = torch.float32) -> None:
         super().__init__()
-        self.shape = base.encoder
-        self.patches = Frozen(*base.patch_embedding())
-        self.layers = nn.Sequential(*(_Layer(base, index) for index in range(self.shape.layers)))
+        self.shape = shape = base.encoder
+        weight, positions = base.patch_embedding()
+        self.patches = Frozen(weight)
+        self.register_buffer("positions", torch.from_numpy(positions), persistent=False)
+        self.layers = nn.Sequential(*(_Layer(base, index, dtype) for index in range(shape.layers)))
         self.norm = _layer_norm(base, "post_layernorm")
-        self.connector = Frozen(base.connector)
+        self.register_buffer("stretch", torch.from_numpy(shape.stretch), persistent=False)
+        self.connector = Frozen(base.connector).to(dtype)
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        """Bytes [side, side, 3] to image tokens [tokens, width] and patches [side, side, width]."""
+        """Bytes [images, side, side, 3] to each image's tokens and patches, as in `Features`."""
         side = self.shape.patches_per_side
-        hidden = self.layers(self.patches(_merge_squares(pixels.float(), side)))
-        grid = self.norm(hidden).view(side, side, -1)
+        hidden = self.layers(self.patches(_merge_squares(pixels, side)) + self.positions)
+        grid = self.norm(hidden).unflatten(1, (side, side))
+        if side != self.shape.grid_side:
+            grid = torch.einsum("ry,iyxw,cx->ircw", self.stretch, grid, self.stretch)
         return self.connector(_merge_squares(grid, self.shape.tokens_per_side)), grid
 
 
 class _Layer(nn.Module):
-    def __init__(self, base: BaseModel, index: int) -> None:
+    def __init__(self, base: BaseModel, index: int, dtype: torch.dtype) -> None:
         super().__init__()
         self.heads = base.encoder.heads
         self.attention_norm = _layer_norm(base, f"encoder.layers.{index}.layer_norm1")
         self.mlp_norm = _layer_norm(base, f"encoder.layers.{index}.layer_norm2")
         self.qkv, self.out, self.up, self.down = (
-            Frozen(*base.encoder_projection(index, name)) for name in ("qkv", "out", "up", "down")
+            Frozen(*base.encoder_projection(index, name)).to(dtype)
+            for name in ("qkv", "out", "up", "down")
         )
 
     def forward(self, hidden: Tensor) -> Tensor:
-        qkv = self.qkv(self.attention_norm(hidden)).view(1, len(hidden), 3, self.heads, -1)
-        attended = functional.scaled_dot_product_attention(*qkv.permute(2, 0, 3, 1, 4))
-        hidden = hidden + self.out(attended.transpose(1, 2).reshape(hidden.shape))
+        qkv = self.qkv(self.attention_norm(hidden)).unflatten(2, (3, self.heads, -1))
+        attended = attend(*qkv.permute(2, 0, 3, 1, 4))
+        hidden = hidden + self.out(attended.transpose(1, 2).flatten(2))
         wide = functional.gelu(self.up(self.mlp_norm(hidden)), approximate="tanh")
         return torch.add(hidden, self.down(wide))
 
 
-def _merge_squares(grid: Tensor, side: int) -> Tensor:
-    """Cut [rows, columns, channels] into side x side squares, and flatten each."""
-    size = len(grid) // side
-    return grid.reshape(side, size, side, -1).transpose(1, 2).reshape(side * side, -1)
+def _merge_squares(grids: Tensor, side: int) -> Tensor:
+    """Cut each of [images, rows, columns, channels] into side x side squares, and flatten those."""
+    images, size = len(grids), grids.shape[1] // side
+    squares = grids.reshape(images, side, size, side, -1).transpose(2, 3)
+    return squares.reshape(images, side * side, -1)
 
 
 def _layer_norm(base: BaseModel, name: str) -> nn.LayerNorm:

@@ -6,12 +6,23 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from tellwise.arrays import Floats
 from tellwise.rotation import WEIGHT_LIMIT, hadamard, rotate
 
+# cuDNN's kernel is left out: it is built anew for each shape, which takes longer than a caption.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+
+
+def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None = None) -> Tensor:
+    with sdpa_kernel(_ATTENTION_KERNELS):
+        return functional.scaled_dot_product_attention(query, key, value, bias)
+
 
 class Frozen(nn.Module):
+    """It computes in its weight's type, whatever it is given."""
+
     weight: Tensor
     bias: Tensor | None
 
@@ -21,8 +32,7 @@ class Frozen(nn.Module):
         self.register_buffer("bias", None if bias is None else torch.from_numpy(bias), False)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        product = functional.linear(inputs, self.weight)
-        return product if self.bias is None else product + self.bias
+        return functional.linear(inputs.to(self.weight.dtype), self.weight, self.bias)
 
 
 class FrozenInt8(nn.Module):

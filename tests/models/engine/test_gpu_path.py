@@ -1,0 +1,143 @@
+"""What a GPU does differently, run on the CPU: batches, 16 bits, replayed steps, little memory."""
+
+import threading
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from tellwise import Captioner, ModelError
+from tellwise.images.ahead import opened_in_batches
+from tellwise.models.engine.model import Engine
+from tellwise.models.engine.selection import Selection, select
+from tellwise.models.engine.torch_backend import replay, runtime
+from tellwise.models.engine.torch_backend.decoder import Decoder
+from tellwise.models.engine.torch_backend.encoder import Encoder
+from tests.models.engine.test_network import PIXELS, random_step, relative_error
+
+pytestmark = pytest.mark.filterwarnings("ignore::tellwise.UnmetLimitWarning")
+PICTURES = [
+    Image.fromarray(pixels)
+    for pixels in np.random.default_rng(0).integers(0, 256, (16, 32, 32, 3), np.uint8)
+]
+
+
+def captioner_with(batch_size):
+    captioner = Captioner(device="torch-cpu")
+    backend = captioner._models.engine.reader.backend
+    backend.batch_size = batch_size
+    return captioner, backend
+
+
+def texts(captioner, pictures=PICTURES):
+    return list(map(str, captioner.caption(pictures, words=4, effort="quick")))
+
+
+@pytest.fixture
+def recorded(monkeypatch):
+    """Stands in for CUDA's graphs: a replay reads the tensors that were recorded, and no others."""
+    recordings = []
+    monkeypatch.setattr(replay, "Recorder", lambda _: lambda work: recordings.append(work) or work)
+    return recordings
+
+
+def test_batches_that_take_turns_write_what_single_photos_do(tiny_model, recorded):
+    expected = texts(captioner_with(1)[0])
+    captioner, backend = captioner_with(16)
+    backend._replayer = replay.Replayer(backend._decoder.run)
+    assert texts(captioner) == expected
+    assert len(set(expected)) > 1 and recorded
+
+
+def test_a_replay_is_padded_and_sees_nothing_of_the_one_before(tiny_base, tiny_adapter, recorded):
+    decoder = Decoder(tiny_base, tiny_adapter).requires_grad_(False)
+    replayer = replay.Replayer(decoder.run)
+    for groups, slots in [(4, 9), (4, 9), (3, 5), (7, 40), (8, 33), (3, 2)]:
+        tokens, memory = random_step(groups, 3, slots)
+        found = replayer(decoder.tensors(tokens), torch.tensor(memory))
+        torch.testing.assert_close(found, decoder(tokens, torch.tensor(memory)), atol=1e-4, rtol=0)
+    assert len(recorded) == 3  # a larger buffer took the place of the first one's
+
+
+@pytest.mark.parametrize(
+    ("method", "message"), [("decode", "CUDA out of memory"), ("step", "MPS backend out of memory")]
+)
+def test_a_batch_is_halved_until_it_fits(tiny_model, method, message):
+    expected = texts(captioner_with(1)[0], PICTURES[:6])
+    captioner, backend = captioner_with(16)
+    work, room = getattr(backend, method), [2]
+
+    def cramped(tokens, *rest):
+        if len(tokens.bias) > room[0] and tokens.bias.shape[1] > 1:  # a search fails midway
+            raise torch.OutOfMemoryError(message)
+        return work(tokens, *rest)
+
+    setattr(backend, method, cramped)
+    assert texts(captioner, PICTURES[:6]) == expected
+    assert backend.batch_size <= 2
+    room[0] = 0
+    with pytest.raises(ModelError, match="memory is full"):
+        texts(captioner, PICTURES[:2])
+
+
+@pytest.mark.parametrize(("gigabytes", "size"), [(0.01, 1), (3, 32), (80, 128)])
+def test_a_batch_is_sized_to_the_free_memory(monkeypatch, gigabytes, size):
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (gigabytes * 1e9, 0))
+    assert runtime.fitting_batch_size(torch.device("cuda")) == size
+
+
+def test_questions_about_many_photos_get_the_answers_of_each_alone(tiny_base, tiny_adapter):
+    reader = Engine(tiny_base, tiny_adapter, "torch-cpu").reader
+    tokens = np.random.default_rng(0).standard_normal((2, 4, 64), np.float32)
+    first, second = reader.images(list(tokens))
+    (longer,) = reader.prompted(second, ["A dog on a table?"])
+    asked = [
+        (first, [("A dog?", ["red", "blue"]), ("Two people riding?", list("123"))]),
+        (longer, [("A cat?", ["dog", "red", "man"])]),
+    ]
+    reader.backend.batch_size = 2
+    for found, each in zip(reader.answer_all(asked), asked, strict=True):
+        np.testing.assert_allclose(np.hstack(found), np.hstack(reader.answers(*each)), atol=1e-4)
+
+
+def test_the_device_chooses_the_tokens_that_the_host_would(tiny_base, tiny_adapter):
+    backend = Engine(tiny_base, tiny_adapter, "torch-cpu").reader.backend
+    (tokens, memory), watched = random_step(), np.array([[7, 8], [9, 9], [1, 2]])
+    rows, guidance = np.array([0, 3, 4, 5]), np.array([[0.5]], np.float32)
+    selection = Selection(rows, np.array([2]), guidance, watched, depth=5)
+    found = backend.step(tokens, torch.tensor(memory), selection)[0]()
+    states = backend.decode(tokens, torch.tensor(memory))[0].reshape(6, -1)
+    expected = select(backend.logits(states[rows]), selection)
+    np.testing.assert_array_equal(np.sort(found.tokens), np.sort(expected.tokens))
+    np.testing.assert_allclose(np.sort(found.logprobs), np.sort(expected.logprobs), atol=1e-4)
+
+
+@pytest.mark.parametrize(("dtype", "error"), [(torch.bfloat16, 0.04), (torch.float16, 0.005)])
+def test_16_bits_stay_near_32(tiny_model, tiny_adapter, dtype, error, monkeypatch):
+    pixels, (tokens, memory) = torch.tensor(PIXELS[None]), random_step()
+    exact, rounded = (Encoder(tiny_model, it)(pixels)[0].float() for it in (torch.float32, dtype))
+    assert 0 < relative_error(rounded.numpy(), exact.numpy()) < error
+    exact = Decoder(tiny_model, tiny_adapter)(tokens, torch.tensor(memory))[0].detach()
+
+    monkeypatch.setattr(runtime, "fastest_type", lambda _: dtype)
+    captioner, backend = captioner_with(4)
+    rounded, _ = backend.decode(tokens, torch.tensor(memory, dtype=dtype))
+    assert 0 < relative_error(rounded, exact.numpy()) < error
+    assert len(captioner.caption(PICTURES[:2], words=4)) == 2
+
+
+def test_a_large_batch_is_opened_while_the_one_before_is_in_use():
+    last_opened, sizes = threading.Event(), [2]
+
+    def open_one(number):
+        if number == 21:
+            last_opened.set()
+        return -number
+
+    batches = opened_in_batches(open_one, iter(range(22)), lambda: sizes[0])
+    assert next(batches) == [0, -1]
+    sizes[0] = 10
+    assert next(batches) == [-it for it in range(2, 12)]
+    assert last_opened.wait(30)
+    assert list(batches) == [[-it for it in range(12, 22)]]

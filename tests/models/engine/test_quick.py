@@ -1,0 +1,57 @@
+"""The encoder of `--effort quick`."""
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from scripts.distil_encoder import Student
+from tellwise import Captioner
+from tellwise.models.engine import quick
+from tellwise.models.engine.reading import ImageEncoder
+from tellwise.models.engine.runtimes import open_encoder
+from tests.models.engine.test_network import PIXELS, relative_error
+
+pytestmark = pytest.mark.filterwarnings("ignore::tellwise.UnmetLimitWarning")
+SIDE = 24
+
+
+@pytest.fixture
+def student(tiny_model, tmp_path, monkeypatch):
+    """Its update, in which every weight matters, takes the place of the shipped one."""
+    torch.manual_seed(0)
+    student = Student(tiny_model, SIDE, torch.float32).requires_grad_(False)
+    update = {
+        name: it.add_(torch.randn_like(it) / 30).numpy() for name, it in student.update.items()
+    }
+    monkeypatch.setattr(quick, "QUICK_UPDATE", tmp_path / "quick.safetensors")
+    quick.save_update(update, tiny_model, SIDE, quick.QUICK_UPDATE)
+    return student
+
+
+@pytest.mark.parametrize("device", ["cpu", "torch-cpu"])
+def test_the_merged_update_computes_what_was_trained(tiny_model, student, device):
+    pixels = PIXELS[:SIDE, :SIDE].copy()
+    expected = student(torch.tensor(pixels).permute(2, 0, 1)[None].float())[0].numpy()
+    found = open_encoder(quick.quick_model(tiny_model), device)(pixels)
+    assert relative_error(found.tokens, expected) < 0.02
+    assert np.asarray(found.patches).shape == (4, 4, 32)
+    untrained = open_encoder(quick.SmallerTile(tiny_model, SIDE), device)(pixels)
+    assert relative_error(untrained.tokens, expected) > 0.2
+
+
+def test_an_update_for_another_model_is_not_used(tiny_base):
+    assert quick.quick_model(tiny_base) is None
+
+
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize(("effort", "side"), [("quick", SIDE), ("normal", 32)])
+def test_each_effort_runs_its_own_encoder_alone(student, effort, side, count, monkeypatch):
+    sides, encode = [], ImageEncoder.__dict__["_alone"].func
+
+    def counted(encoder):
+        return lambda tiles: sides.extend(map(len, tiles)) or encode(encoder)(tiles)
+
+    monkeypatch.setattr(ImageEncoder, "_alone", property(counted))
+    Captioner(device="torch-cpu").caption([Image.fromarray(PIXELS)] * count, words=3, effort=effort)
+    assert sides == [side] * count
