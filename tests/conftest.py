@@ -137,8 +137,8 @@ def detections(tiny_model, monkeypatch):
         embed_image=lambda _: None,
         logits=lambda _, texts: np.array([len(text) % 7 for text in texts], np.float32),
     )
-    monkeypatch.setattr("tellwise.scene.default_detector", lambda: detector)
-    monkeypatch.setattr("tellwise.scene.default_matcher", lambda: matcher)
+    monkeypatch.setattr("tellwise.scene.default_detector", lambda _: detector)
+    monkeypatch.setattr("tellwise.scene.default_matcher", lambda _: matcher)
     return found
 
 

@@ -14,7 +14,7 @@ from tellwise.boxes import Box, Size
 from tellwise.errors import ModelError
 from tellwise.images import ImageSource, is_blank, read_picture
 from tellwise.models import registry
-from tellwise.models.devices import choose_device
+from tellwise.models.devices import choose_device, require_device
 from tellwise.models.engine.base import Features
 from tellwise.models.engine.context import Context
 from tellwise.models.engine.model import Engine
@@ -77,11 +77,11 @@ class Models:
 
     @cached_property
     def detector(self) -> Detector:
-        return default_detector()
+        return default_detector(require_device(self._device))
 
     @cached_property
     def matcher(self) -> Matcher:
-        return default_matcher()
+        return default_matcher(require_device(self._device))
 
     @cached_property
     def grad_cam(self) -> "GradCam":

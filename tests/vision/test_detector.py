@@ -12,7 +12,7 @@ from tellwise.graphs.prepare import compile_for_cpu
 from tellwise.images import load_image
 from tellwise.metrics.object_names import OTHER_NAMES
 from tellwise.vision.detector import _UNTRAINED, DETR, Detector, default_detector, working_copy
-from tellwise.vision.networks.detr import Detr, backbone_of
+from tellwise.vision.networks.detr import backbone_of
 from tellwise.vision.networks.resnet import measure_ranges, resnet
 
 LABELS = {0: "N/A", 1: "cat", 2: "dog", 3: "hat"}
@@ -76,14 +76,15 @@ def noise(height, width, seed=0):
 
 
 @pytest.mark.parametrize("shape", [(64, 96), (131, 45), (32, 32)])
-def test_the_graph_agrees_with_transformers(reference, tiny_folder, shape):
+@pytest.mark.parametrize("device", ["cpu", "torch-cpu"])
+def test_the_network_agrees_with_transformers(reference, tiny_folder, shape, device):
     import torch
 
     pixels = noise(*shape)
     normal = (pixels / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
     with torch.no_grad():
         expected = reference(torch.from_numpy(normal).float().permute(2, 0, 1)[None])
-    scores, boxes = Detr(tiny_folder, "tiny")(pixels)
+    scores, boxes = Detector(tiny_folder, "tiny", device)._network(pixels)
     np.testing.assert_allclose(scores, expected.logits[0].softmax(-1)[:, :-1], atol=2e-5)
     np.testing.assert_allclose(boxes, expected.pred_boxes[0], atol=2e-5)
 

@@ -63,10 +63,15 @@ def pixel_values(image):
     return pixels.permute(2, 0, 1)[None] / 127.5 - 1
 
 
-@pytest.mark.parametrize(("integers", "tolerance"), [(False, 0.015), (True, 0.03)])
-def test_agrees_with_transformers(reference, matcher, image, integers, tolerance, monkeypatch):
+@pytest.mark.parametrize(
+    ("device", "integers", "tolerance"),
+    [("cpu", False, 0.015), ("cpu", True, 0.03), ("torch-cpu", False, 1e-4)],
+)
+def test_agrees_with_transformers(
+    reference, matcher, image, device, integers, tolerance, monkeypatch
+):
     monkeypatch.setattr("tellwise.vision.networks.siglip.has_fast_integers", lambda: integers)
-    matcher = Matcher(matcher.folder, f"integers: {integers}")
+    matcher = Matcher(matcher.folder, f"integers: {integers}", device)
     tokens = [[WORDS.index(word) for word in text.split()] for text in TEXTS]
     padded = torch.tensor([own + [1] * (CONTEXT - len(own)) for own in tokens])
     expected = reference(padded, pixel_values(image))
@@ -79,7 +84,9 @@ def test_agrees_with_transformers(reference, matcher, image, integers, tolerance
 
 
 @pytest.mark.parametrize("layers", [1, 2])
-def test_patches_are_transformers_inner_states(reference, matcher, image, layers):
+@pytest.mark.parametrize("device", ["cpu", "torch-cpu"])
+def test_patches_are_transformers_inner_states(reference, matcher, image, layers, device):
+    matcher = Matcher(matcher.folder, matcher.name, device)
     states = reference.vision_model(pixel_values(image), output_hidden_states=True).hidden_states
     expected = torch.layer_norm(states[layers], [64]).view(4, 4, 64)
     np.testing.assert_allclose(matcher.patches(image, layers), expected, atol=0.1)

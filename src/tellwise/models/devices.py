@@ -34,3 +34,12 @@ def choose_device(device: str) -> str:
         else:
             return working_gpu("mps" if has_apple_gpu else "cuda") or "cpu"
     return "cpu"
+
+
+def require_device(device: str) -> str:
+    """A device from `choose_device`, once it has been seen to compute."""
+    if device != "cpu":
+        from tellwise.models.torch_devices import torch_device
+
+        torch_device(device)
+    return device

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from PIL import Image
@@ -30,13 +31,17 @@ _UNTRAINED = frozenset(
 )
 
 
+class _Network(Protocol):
+    labels: dict[int, str]
+
+    def __call__(self, pixels: Pixels) -> tuple[Floats, Floats]: ...
+
+
 class Detector:
     """A folder that holds a DETR checkpoint. `name` tells it apart in the cache."""
 
-    def __init__(self, folder: Path, name: str) -> None:
-        from tellwise.vision.networks.detr import Detr
-
-        self._network = Detr(folder, name)
+    def __init__(self, folder: Path, name: str, device: str = "cpu") -> None:
+        self._network = _network(folder, name, device)
         self.labels = {
             index: label for index, label in self._network.labels.items() if label not in _UNTRAINED
         }
@@ -69,8 +74,18 @@ class Detector:
         return np.array([boxes[query] for query in kept], np.float32), scores[kept]
 
 
-def default_detector() -> Detector:
-    return Detector(DETR.folder(), DETR.name)
+def default_detector(device: str = "cpu") -> Detector:
+    return Detector(DETR.folder(), DETR.name, device)
+
+
+def _network(folder: Path, name: str, device: str) -> _Network:
+    if device == "cpu":
+        from tellwise.vision.networks.detr import Detr
+
+        return Detr(folder, name)
+    from tellwise.vision.torch_networks.detr import Detr as TorchDetr
+
+    return TorchDetr(folder, device)
 
 
 def working_copy(image: Image.Image, cells: int = _CELLS) -> Pixels:

@@ -4,7 +4,7 @@ import string
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 from PIL import Image
@@ -13,9 +13,7 @@ from tokenizers import Tokenizer
 
 from tellwise.arrays import Floats
 from tellwise.hub import Pinned
-
-if TYPE_CHECKING:
-    from tellwise.vision.networks.siglip import Encoder
+from tellwise.vision.layouts import Encoder
 
 SIGLIP = Pinned(
     "google/siglip-base-patch16-224",
@@ -30,15 +28,27 @@ _PAD = 1  # "</s>", which also ends a text
 _TEXTS_REMEMBERED = 2048
 
 
+class _Networks(Protocol):
+    def image_encoder(self) -> Encoder:
+        """Pixels [side, side, 3] to the embedding [width]."""
+
+    def patch_encoder(self, layers: int) -> Encoder:
+        """Pixels to the patches [rows, columns, width] after this many layers, normalised."""
+
+    def text_encoder(self) -> Encoder:
+        """Embedded tokens [context, width] to the embedding [width]."""
+
+
 class Matcher:
     """A folder that holds a SigLIP checkpoint. `name` tells it apart in caches.
 
     Each encoder is loaded when it is first needed.
     """
 
-    def __init__(self, folder: Path, name: str) -> None:
+    def __init__(self, folder: Path, name: str, device: str = "cpu") -> None:
         self.folder = folder
         self.name = name
+        self._device = device
         self._checkpoint = folder / "model.safetensors"
         with safe_open(self._checkpoint, "np") as file:
             self._scale = float(np.exp(file.get_tensor("logit_scale").item()))
@@ -73,9 +83,7 @@ class Matcher:
     def patches(self, image: Image.Image, layers: int) -> Floats:
         """What the first `layers` layers make of each patch: [rows, columns, width]."""
         if layers not in self._patch_encoders:
-            from tellwise.vision.networks.siglip import patch_encoder
-
-            self._patch_encoders[layers] = patch_encoder(self.folder, self.name, layers)
+            self._patch_encoders[layers] = self._networks.patch_encoder(layers)
         return self._patch_encoders[layers](np.array(self.tile(image)))
 
     def _tokens(self, text: str) -> tuple[int, ...]:
@@ -99,20 +107,26 @@ class Matcher:
         return Tokenizer.from_file(str(self.folder / "tokenizer.json"))
 
     @cached_property
-    def _image_encoder(self) -> "Encoder":
-        from tellwise.vision.networks.siglip import image_encoder
+    def _networks(self) -> _Networks:
+        if self._device == "cpu":
+            from tellwise.vision.networks.siglip import Siglip
 
-        return image_encoder(self.folder, self.name)
+            return Siglip(self.folder, self.name)
+        from tellwise.vision.torch_networks.siglip import Siglip as TorchSiglip
+
+        return TorchSiglip(self.folder, self._device)
 
     @cached_property
-    def _text_encoder(self) -> "Encoder":
-        from tellwise.vision.networks.siglip import text_encoder
+    def _image_encoder(self) -> Encoder:
+        return self._networks.image_encoder()
 
-        return text_encoder(self.folder, self.name)
+    @cached_property
+    def _text_encoder(self) -> Encoder:
+        return self._networks.text_encoder()
 
 
-def default_matcher() -> Matcher:
-    return Matcher(SIGLIP.folder(), SIGLIP.name)
+def default_matcher(device: str = "cpu") -> Matcher:
+    return Matcher(SIGLIP.folder(), SIGLIP.name, device)
 
 
 def _unit(vector: Floats) -> Floats:

@@ -7,31 +7,40 @@ import pytest
 import torch
 from PIL import Image
 
-from tellwise import Captioner, ModelError
+from tellwise import ModelError
 from tellwise.images.ahead import opened_in_batches
+from tellwise.models.engine.controls import Controls
 from tellwise.models.engine.model import Engine
 from tellwise.models.engine.selection import Selection, select
+from tellwise.models.engine.stepper import Lane, run_searches
 from tellwise.models.engine.torch_backend import replay, runtime
 from tellwise.models.engine.torch_backend.decoder import Decoder
 from tellwise.models.engine.torch_backend.encoder import Encoder
 from tests.models.engine.test_network import PIXELS, random_step, relative_error
+from tests.models.engine.test_stepper import AnyWords, RecordingSearch
 
-pytestmark = pytest.mark.filterwarnings("ignore::tellwise.UnmetLimitWarning")
 PICTURES = [
     Image.fromarray(pixels)
     for pixels in np.random.default_rng(0).integers(0, 256, (16, 32, 32, 3), np.uint8)
 ]
 
 
-def captioner_with(batch_size):
-    captioner = Captioner(device="torch-cpu")
-    backend = captioner._models.engine.reader.backend
-    backend.batch_size = batch_size
-    return captioner, backend
+@pytest.fixture
+def engine(tiny_base, tiny_adapter):
+    return Engine(tiny_base, tiny_adapter, "torch-cpu")
 
 
-def texts(captioner, pictures=PICTURES):
-    return list(map(str, captioner.caption(pictures, words=4, effort="quick")))
+def texts(engine, batch_size, pictures=PICTURES):
+    """Each picture's last beams. The searches are of three lengths, and half are guided."""
+    engine.reader.backend.batch_size = batch_size
+    readings = list(map(engine.encode, pictures))
+    engine.prefetch(readings)
+    lanes = []
+    for at, reading in enumerate(readings):
+        search = RecordingSearch(engine.base, AnyWords(1, 2 + at % 3), 2 - at % 2, check=None)
+        lanes.append(Lane(reading.context, Controls(), search, guidance=at % 2 / 2))
+    run_searches(engine.base, engine.reader.backend, lanes)
+    return [tuple(beam.text for beam in lane.search.last) for lane in lanes]
 
 
 @pytest.fixture
@@ -42,12 +51,12 @@ def recorded(monkeypatch):
     return recordings
 
 
-def test_batches_that_take_turns_write_what_single_photos_do(tiny_model, recorded):
-    expected = texts(captioner_with(1)[0])
-    captioner, backend = captioner_with(16)
+def test_batches_that_take_turns_write_what_single_photos_do(engine, recorded):
+    expected, backend = [texts(engine, 1, PICTURES[:6]), texts(engine, 4)], engine.reader.backend
     backend._replayer = replay.Replayer(backend._decoder.run)
-    assert texts(captioner) == expected
-    assert len(set(expected)) > 1 and recorded
+    found = texts(engine, 16)
+    assert [found[:6], found] == expected
+    assert len(set(found)) > 1 and recorded
 
 
 def test_a_replay_is_padded_and_sees_nothing_of_the_one_before(tiny_base, tiny_adapter, recorded):
@@ -63,9 +72,8 @@ def test_a_replay_is_padded_and_sees_nothing_of_the_one_before(tiny_base, tiny_a
 @pytest.mark.parametrize(
     ("method", "message"), [("decode", "CUDA out of memory"), ("step", "MPS backend out of memory")]
 )
-def test_a_batch_is_halved_until_it_fits(tiny_model, method, message):
-    expected = texts(captioner_with(1)[0], PICTURES[:6])
-    captioner, backend = captioner_with(16)
+def test_a_batch_is_halved_until_it_fits(engine, method, message):
+    expected, backend = texts(engine, 16, PICTURES[:6]), engine.reader.backend
     work, room = getattr(backend, method), [2]
 
     def cramped(tokens, *rest):
@@ -74,11 +82,11 @@ def test_a_batch_is_halved_until_it_fits(tiny_model, method, message):
         return work(tokens, *rest)
 
     setattr(backend, method, cramped)
-    assert texts(captioner, PICTURES[:6]) == expected
+    assert texts(engine, 16, PICTURES[:6]) == expected
     assert backend.batch_size <= 2
     room[0] = 0
     with pytest.raises(ModelError, match="memory is full"):
-        texts(captioner, PICTURES[:2])
+        texts(engine, 16, PICTURES[:2])
 
 
 @pytest.mark.parametrize(("gigabytes", "size"), [(0.01, 1), (3, 32), (80, 128)])
@@ -87,8 +95,8 @@ def test_a_batch_is_sized_to_the_free_memory(monkeypatch, gigabytes, size):
     assert runtime.fitting_batch_size(torch.device("cuda")) == size
 
 
-def test_questions_about_many_photos_get_the_answers_of_each_alone(tiny_base, tiny_adapter):
-    reader = Engine(tiny_base, tiny_adapter, "torch-cpu").reader
+def test_questions_about_many_photos_get_the_answers_of_each_alone(engine):
+    reader = engine.reader
     tokens = np.random.default_rng(0).standard_normal((2, 4, 64), np.float32)
     first, second = reader.images(list(tokens))
     (longer,) = reader.prompted(second, ["A dog on a table?"])
@@ -101,8 +109,8 @@ def test_questions_about_many_photos_get_the_answers_of_each_alone(tiny_base, ti
         np.testing.assert_allclose(np.hstack(found), np.hstack(reader.answers(*each)), atol=1e-4)
 
 
-def test_the_device_chooses_the_tokens_that_the_host_would(tiny_base, tiny_adapter):
-    backend = Engine(tiny_base, tiny_adapter, "torch-cpu").reader.backend
+def test_the_device_chooses_the_tokens_that_the_host_would(engine):
+    backend = engine.reader.backend
     (tokens, memory), watched = random_step(), np.array([[7, 8], [9, 9], [1, 2]])
     rows, guidance = np.array([0, 3, 4, 5]), np.array([[0.5]], np.float32)
     selection = Selection(rows, np.array([2]), guidance, watched, depth=5)
@@ -121,10 +129,10 @@ def test_16_bits_stay_near_32(tiny_model, tiny_adapter, dtype, error, monkeypatc
     exact = Decoder(tiny_model, tiny_adapter)(tokens, torch.tensor(memory))[0].detach()
 
     monkeypatch.setattr(runtime, "fastest_type", lambda _: dtype)
-    captioner, backend = captioner_with(4)
-    rounded, _ = backend.decode(tokens, torch.tensor(memory, dtype=dtype))
+    engine = Engine(tiny_model, tiny_adapter, "torch-cpu")
+    rounded, _ = engine.reader.backend.decode(tokens, torch.tensor(memory, dtype=dtype))
     assert 0 < relative_error(rounded, exact.numpy()) < error
-    assert len(captioner.caption(PICTURES[:2], words=4)) == 2
+    assert all(texts(engine, 2, PICTURES[:2]))
 
 
 def test_a_large_batch_is_opened_while_the_one_before_is_in_use():

@@ -8,11 +8,11 @@ from PIL import Image
 from scripts.distil_encoder import Student
 from tellwise import Captioner
 from tellwise.models.engine import quick
+from tellwise.models.engine.model import Engine
 from tellwise.models.engine.reading import ImageEncoder
 from tellwise.models.engine.runtimes import open_encoder
 from tests.models.engine.test_network import PIXELS, relative_error
 
-pytestmark = pytest.mark.filterwarnings("ignore::tellwise.UnmetLimitWarning")
 SIDE = 24
 
 
@@ -47,11 +47,15 @@ def test_an_update_for_another_model_is_not_used(tiny_base):
 @pytest.mark.parametrize("count", [1, 3])
 @pytest.mark.parametrize(("effort", "side"), [("quick", SIDE), ("normal", 32)])
 def test_each_effort_runs_its_own_encoder_alone(student, effort, side, count, monkeypatch):
-    sides, encode = [], ImageEncoder.__dict__["_alone"].func
+    sides, encode = [], ImageEncoder._alone.func
 
     def counted(encoder):
         return lambda tiles: sides.extend(map(len, tiles)) or encode(encoder)(tiles)
 
+    def propose(_, jobs, lexicon):
+        return [[job.proposal("A dog is sitting.", 0.0, lexicon)] for job in jobs]
+
     monkeypatch.setattr(ImageEncoder, "_alone", property(counted))
-    Captioner(device="torch-cpu").caption([Image.fromarray(PIXELS)] * count, words=3, effort=effort)
+    monkeypatch.setattr(Engine, "propose", propose)
+    Captioner(device="torch-cpu").caption([Image.fromarray(PIXELS)] * count, effort=effort)
     assert sides == [side] * count

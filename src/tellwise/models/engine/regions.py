@@ -1,6 +1,7 @@
 """Boxes as the model takes them: as weights on the image's tokens, and as tokens of their own."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tellwise.arrays import Floats, interpolation
 from tellwise.boxes import Box
@@ -31,15 +32,15 @@ def relative_coverage(box: Box, side: int) -> Floats:
     return inside / max(inside.max(), np.float32(1e-30))
 
 
-def pooled_tokens(base: BaseModel, patches: Floats, box: Box, side: int) -> Floats:
+def pooled_tokens(base: BaseModel, patches: ArrayLike, box: Box, side: int) -> Floats:
     """Image tokens for a box, by bilinear sampling of the whole image's patches.
 
     This is Dense-CaptionNet's pooling. It costs a thousandth of encoding a crop.
     """
-    shuffle, known = base.encoder.shuffle, len(patches)
+    shuffle, known = base.encoder.shuffle, base.encoder.grid_side
     steps = (np.arange(side * shuffle) + 0.5) / (side * shuffle)
 
-    rows = np.tensordot(interpolation(box.y + steps * box.height, known), patches, 1)
+    rows = np.tensordot(interpolation(box.y + steps * box.height, known), np.asarray(patches), 1)
     grid = interpolation(box.x + steps * box.width, known) @ rows
     squares = grid.reshape(side, shuffle, side, -1).swapaxes(1, 2).reshape(side * side, -1)
     return np.asarray(squares @ base.connector.T)
@@ -52,7 +53,7 @@ def region_prompt(reader: Reader, image: Context, features: Features, box: Box) 
     dimmed = reader.weighted(image, _BIAS_OUTSIDE * (1 - inside))
     parts = (
         reader.embed(prompt.IMAGE_EDGE),
-        pooled_tokens(base, np.asarray(features.patches), box, _TOKENS_PER_SIDE),
+        pooled_tokens(base, features.patches, box, _TOKENS_PER_SIDE),
         reader.embed(prompt.asking(_QUESTION)),
     )
     return reader.after_image(dimmed, np.concatenate(parts))

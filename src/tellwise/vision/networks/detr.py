@@ -15,13 +15,10 @@ from safetensors.numpy import load_file
 from tellwise.arrays import Floats, Pixels
 from tellwise.graphs.nodes import Node, floats, project, reshape
 from tellwise.graphs.prepare import has_fast_integers, prepared
+from tellwise.vision.layouts import DETR_BACKBONE, EPSILON, cell_positions
 from tellwise.vision.networks.resnet import STRIDE, resnet
 
 DETECTOR_RANGES = Path(__file__).parents[1] / "data" / "detector_ranges.safetensors"
-
-_BACKBONE = "model.backbone.conv_encoder.model."
-_EPSILON = 1e-5
-_LONGEST_WAVE = 10_000
 
 
 class Detr:
@@ -42,7 +39,8 @@ class Detr:
         """Each query's probabilities [queries, labels] and box (centre, then sides, in shares)."""
         rows, columns = (math.ceil(side / STRIDE) for side in pixels.shape[:2])
         request = self._model.create_infer_request()  # one a call, so threads may share the model
-        scores, boxes = request.infer([pixels, _positions(rows, columns, self._width)]).to_tuple()
+        positions = cell_positions(rows, columns, self._width)
+        scores, boxes = request.infer([pixels, positions]).to_tuple()
         return scores[0, :, :-1], boxes[0]  # the last class is "nothing"
 
 
@@ -53,17 +51,8 @@ def _shipped_ranges(model: str) -> dict[str, Floats]:
 
 
 def backbone_of(weights: Mapping[str, Floats]) -> dict[str, Floats]:
-    names = (name for name in weights if name.startswith(_BACKBONE))
-    return {name.removeprefix(_BACKBONE): weights[name] for name in names}
-
-
-def _positions(rows: int, columns: int, width: int) -> Floats:
-    """Sines and cosines of each cell's row, then of its column: [1, rows * columns, width]."""
-    places = (np.indices((rows, columns)).reshape(2, -1).T + 1) / (rows, columns)
-    frequencies = 2 * np.pi * _LONGEST_WAVE ** -np.linspace(0, 1, width // 4, endpoint=False)
-    angles = places[:, :, None] * frequencies
-    waves = np.stack([np.sin(angles), np.cos(angles)], axis=-1)
-    return waves.reshape(1, -1, width).astype(np.float32)
+    names = (name for name in weights if name.startswith(DETR_BACKBONE))
+    return {name.removeprefix(DETR_BACKBONE): weights[name] for name in names}
 
 
 def build_detr(
@@ -81,7 +70,7 @@ def build_detr(
         return ops.add(product, floats(weights[f"{name}.bias"]))
 
     def norm(hidden: Node, name: str) -> Node:
-        normal = ops.mvn(hidden, [-1], True, _EPSILON, "inside_sqrt")
+        normal = ops.mvn(hidden, [-1], True, EPSILON, "inside_sqrt")
         scaled = ops.multiply(normal, floats(weights[f"{name}.weight"]))
         return ops.add(scaled, floats(weights[f"{name}.bias"]))
 

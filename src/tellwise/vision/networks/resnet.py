@@ -13,12 +13,10 @@ from tellwise.arrays import Floats, Pixels
 from tellwise.graphs.nodes import Node, floats
 from tellwise.graphs.prepare import compile_for_cpu, prepared
 from tellwise.rotation import WEIGHT_LIMIT
+from tellwise.vision.layouts import EPSILON, IMAGENET_DEVIATION, IMAGENET_MEAN, batch_norm_after
 
 STRIDE = 32
 
-_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
-_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
-_EPSILON = 1e-5
 _SMOOTHING = 0.5
 _QUIETEST = 0.01  # of the loudest channel: others may have been silent only while measured
 
@@ -45,8 +43,8 @@ def resnet(pixels: Node, weights: Mapping[str, Floats], ranges: Mapping[str, Flo
         return np.asarray(shares * high.max() / 255, np.float32)
 
     def convolve(given: _Planes, name: str, step: Floats, stride: int = 1) -> Node:
-        norm = name.replace("conv", "bn").replace("downsample.0", "downsample.1")
-        gain = weights[f"{norm}.weight"] / np.sqrt(weights[f"{norm}.running_var"] + _EPSILON)
+        norm = batch_norm_after(name)
+        gain = weights[f"{norm}.weight"] / np.sqrt(weights[f"{norm}.running_var"] + EPSILON)
         bias = (weights[f"{norm}.bias"] - weights[f"{norm}.running_mean"] * gain) / step
         exact = weights[f"{name}.weight"] * np.outer(gain / step, given.step)[:, :, None, None]
         if given.mean is None:
@@ -78,7 +76,9 @@ def resnet(pixels: Node, weights: Mapping[str, Floats], ranges: Mapping[str, Flo
         return activate(total, f"{name}.conv3", step)
 
     colours = ops.transpose(ops.unsqueeze(ops.convert(pixels, np.float32), 0), [0, 3, 1, 2])
-    centred = _Planes(ops.subtract(colours, _by_channel(_MEAN)), np.reciprocal(_DEVIATION))
+    centred = _Planes(
+        ops.subtract(colours, _by_channel(IMAGENET_MEAN)), np.reciprocal(IMAGENET_DEVIATION)
+    )
     stem = layer(centred, "conv1", stride=2)
     pooled = ops.max_pool(stem.node, [2, 2], [1, 1], [1, 1], [1, 1], [3, 3]).output(0)
     hidden = stem._replace(node=pooled)

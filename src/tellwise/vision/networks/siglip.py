@@ -1,8 +1,8 @@
 """SigLIP's image and text encoders as OpenVINO graphs, built straight from the checkpoint."""
 
-import json
 import math
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,46 +10,43 @@ import openvino as ov
 import openvino.opset13 as ops
 from safetensors import safe_open
 
-from tellwise.arrays import Floats, Pixels
+from tellwise.arrays import Floats
 from tellwise.graphs.nodes import Node, floats, frozen, project, reshape
 from tellwise.graphs.prepare import has_fast_integers, prepared
+from tellwise.vision.layouts import Encoder, siglip_config
 
-Encoder = Callable[[Pixels | Floats], Floats]
-
-# A configuration leaves out whatever is as in the base model.
-_DEFAULTS = {"num_hidden_layers": 12, "num_attention_heads": 12, "layer_norm_eps": 1e-6}
 # Raise this with any change to these graphs, so that prepared ones are rebuilt.
 _VERSION = 3
 
 
-def image_encoder(folder: Path, name: str) -> Encoder:
-    """Pixels [side, side, 3] to the embedding [width]."""
-    return _encoder(name, "image matcher", lambda: _image_graph(_Tower(folder, "vision")))
+class Siglip:
+    """Opens the encoders of the checkpoint in a folder. `name` tells it apart in the cache."""
 
+    def __init__(self, folder: Path, name: str) -> None:
+        self._name = name
+        self._tower = partial(_Tower, folder)
 
-def patch_encoder(folder: Path, name: str, layers: int) -> Encoder:
-    """Pixels to the patches [rows, columns, width] after the first `layers` layers, normalised."""
-    return _encoder(
-        name, f"patch encoder-{layers}", lambda: _patch_graph(_Tower(folder, "vision"), layers)
-    )
+    def image_encoder(self) -> Encoder:
+        return self._encoder("image matcher", lambda: _image_graph(self._tower("vision")))
 
+    def patch_encoder(self, layers: int) -> Encoder:
+        name = f"patch encoder-{layers}"
+        return self._encoder(name, lambda: _patch_graph(self._tower("vision"), layers))
 
-def text_encoder(folder: Path, name: str) -> Encoder:
-    """Embedded tokens [context, width] to the embedding [width]."""
-    return _encoder(name, "text matcher", lambda: _text_graph(_Tower(folder, "text")))
+    def text_encoder(self) -> Encoder:
+        return self._encoder("text matcher", lambda: _text_graph(self._tower("text")))
 
-
-def _encoder(source: str, name: str, build: Callable[[], ov.Model]) -> Encoder:
-    model = prepared(source, f"{name}-{_VERSION}", build)
-    # A request serves one call at a time, so threads cannot share one.
-    return lambda given: model.create_infer_request().infer(given)[0]
+    def _encoder(self, name: str, build: Callable[[], ov.Model]) -> Encoder:
+        model = prepared(self._name, f"{name}-{_VERSION}", build)
+        # A request serves one call at a time, so threads cannot share one.
+        return lambda given: model.create_infer_request().infer(given)[0]
 
 
 class _Tower:
     """The parts that both encoders are made of. States are [1, rows, width]."""
 
     def __init__(self, folder: Path, kind: str) -> None:
-        config = _DEFAULTS | json.loads((folder / "config.json").read_bytes())[f"{kind}_config"]
+        config = siglip_config(folder, kind)
         self.layers = [f"encoder.layers.{n}" for n in range(int(config["num_hidden_layers"]))]
         self._heads = int(config["num_attention_heads"])
         self._epsilon = config["layer_norm_eps"]

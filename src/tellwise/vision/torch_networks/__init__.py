@@ -1,0 +1,1 @@
+"""The detector and the matcher in torch, for GPUs. Tests hold them to `networks`."""
