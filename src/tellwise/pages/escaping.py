@@ -24,5 +24,9 @@ def quoted(text: str, quote: str = '"', special: str = SPECIAL_IN_HTML) -> str:
     return quote + re.sub(f"[{re.escape(special + quote)}]", _reference, text) + quote
 
 
+def quoted_in_ascii(text: str, quote: str, special: str = SPECIAL_IN_HTML) -> str:
+    return quoted(text, quote, special).encode("ascii", "xmlcharrefreplace").decode()
+
+
 def _reference(match: re.Match[str]) -> str:
     return _NAMED.get(match[0], f"&#{ord(match[0])};")

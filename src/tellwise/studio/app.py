@@ -17,6 +17,15 @@ _STATIC = Path(__file__).with_name("static")
 
 
 def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
+    app = guarded_app("index.html", token)
+    app.state.workspace = workspace
+    for part in (model, feedback, photos, steps, pictures, sidecars, collection):
+        app.include_router(part.router, prefix="/api/v1")
+    return app
+
+
+def guarded_app(page_name: str, token: str | None = None) -> FastAPI:
+    """The guard, the static files and one page, with no API yet."""
     app = FastAPI(
         title="Tellwise",
         version="1",
@@ -28,16 +37,13 @@ def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
         responses={"default": {"model": Problem, "description": "A refusal, with its cause."}},
         exception_handlers=dict.fromkeys((*EXPECTED, Exception), answer_to),  # type: ignore[arg-type]
     )
-    app.state.workspace = workspace
     app.add_middleware(Guard, token=token)
-    for part in (model, feedback, photos, steps, pictures, sidecars, collection):
-        app.include_router(part.router, prefix="/api/v1")
     # Windows's registry may call them plain text, which a browser refuses to run.
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=_STATIC))
 
     @app.get("/", include_in_schema=False)
     def page() -> FileResponse:
-        return FileResponse(_STATIC / "index.html")
+        return FileResponse(_STATIC / page_name)
 
     return app

@@ -2,10 +2,12 @@
 
 import socket
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlencode
 
 import uvicorn
+from fastapi import FastAPI
 
 from tellwise.collection.scan.walk import cause_of
 from tellwise.errors import CaptionWarning, RequestError
@@ -39,14 +41,18 @@ def address_of(listener: socket.socket, token: str | None) -> str:
 
 
 def server_of(workspace: Workspace, token: str | None) -> uvicorn.Server:
+    return serving(create_app(workspace, token), workspace.stop)
+
+
+def serving(app: FastAPI, stop_model: Callable[[], None]) -> uvicorn.Server:
     class Server(uvicorn.Server):
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-            workspace.stop()  # Otherwise it would wait for the calls that wait for the model.
+            stop_model()  # Otherwise it would wait for the calls that wait for the model.
             await super().shutdown(sockets)
 
     warnings.simplefilter("ignore", CaptionWarning)  # Each answer says so itself.
     config = uvicorn.Config(
-        create_app(workspace, token),
+        app,
         log_level="error",
         access_log=False,
         lifespan="off",

@@ -9,7 +9,7 @@ from html import unescape
 from typing import Literal
 
 from tellwise.errors import DataError
-from tellwise.pages.escaping import SPECIAL_IN_HTML
+from tellwise.pages.escaping import quoted
 from tellwise.pages.formats.markup import Markup
 from tellwise.pages.formats.scripts import Names, parse_script
 from tellwise.pages.formats.tags import VOID, Attribute, closing, computed, html_name, opening
@@ -58,9 +58,13 @@ def component(source: str, language: Language) -> Markup:
         scanner.markup()
     except RecursionError:
         raise DataError("it is nested too deeply") from None
-    # Astro copies a component's attribute into a JavaScript string.
-    special = SPECIAL_IN_HTML + "\\" * (language == "astro")
-    return Markup(Traced(source).rebuilt(scanner.pieces), special=special)
+    html = Traced(source).rebuilt(scanner.pieces)
+    return Markup(html, quoting=_quoted_for_astro if language == "astro" else quoted)
+
+
+def _quoted_for_astro(text: str, quote: str) -> str:
+    """Its compiler copies a backslash into JavaScript unescaped, even one written as &#92;."""
+    return quoted(text.replace("\\", "\N{REVERSE SOLIDUS OPERATOR}"), quote)
 
 
 class _Scanner:

@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from tellwise.errors import DataError
 from tellwise.pages.archive import Archive, naming
+from tellwise.pages.escaping import quoted, quoted_in_ascii
 from tellwise.pages.formats.markup import Markup, contents_of
 from tellwise.pages.formats.tags import VOID
 from tellwise.pages.formats.xml import read_xml
@@ -30,8 +32,8 @@ def xhtml(source: str) -> Contents:
         for token in _TOKEN.finditer(source)
         if token["data"] or (token["empty"] and token["name"] not in VOID)
     )
-    ascii_only = bool(_DECLARED_ENCODING.match(source))
-    markup = Markup(Traced(source).edited(edits), special="&<>", ascii_only=ascii_only)
+    quoting = quoted_in_ascii if _DECLARED_ENCODING.match(source) else quoted
+    markup = Markup(Traced(source).edited(edits), quoting=partial(quoting, special="&<>"))
     return contents_of(markup, source)
 
 

@@ -5,15 +5,15 @@ in one place.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from html import escape
 from typing import Literal
 
 from turbohtml import Element, parse
 
-from tellwise.pages.escaping import SPECIAL_IN_HTML, quoted
+from tellwise.pages.escaping import quoted, quoted_in_ascii
 from tellwise.pages.formats.flow import flow_of
 from tellwise.pages.formats.templates import (
     HOLE,
@@ -32,6 +32,9 @@ _BOUND_ALT = re.compile(r"[:.\[]alt\]?$")  # Vue's :alt, Angular's [alt], Thymel
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "src", "data-srcset", "srcset")
 _DECLARES_UTF8 = re.compile(r"""charset\s*=\s*["']?utf-?8""", re.IGNORECASE)
 _IS_BUTTON = "it is a button, so its text should say what the button does"
+
+Quoting = Callable[[str, str], str]
+"""From a text and a quotation mark to an attribute's value."""
 
 
 @dataclass(frozen=True)
@@ -64,16 +67,15 @@ class Markup:
     html: Traced
     natives: Mapping[int, Native] = field(default_factory=dict)
     """By where in the file each starts, which is also the origin of its tag."""
-    special: str = SPECIAL_IN_HTML
-    """The characters that an attribute of the file cannot hold as they are."""
-    ascii_only: bool = False
+    quoting: Quoting = quoted
 
 
 def html(page: Traced, source: str) -> Markup:
     if may_hold_expressions(page.text):
         page = page.edited(expressions(page.text))
     # A browser may read such a page as Windows-1252.
-    return Markup(page, ascii_only=source.isascii() and not _DECLARES_UTF8.search(source))
+    is_unsure = source.isascii() and not _DECLARES_UTF8.search(source)
+    return Markup(page, quoting=quoted_in_ascii if is_unsure else quoted)
 
 
 def contents_of(markup: Markup, source: str, title: str = "") -> Contents:
@@ -139,13 +141,8 @@ def _slot(image: Element, after: str, markup: Markup, source: str) -> Slot | Non
         start, end, space = name.end(), name.end(), " "
     else:
         return None
-    quote = "'" if source[end - 1] == "'" else '"'
-    return Slot(start, end, partial(_attribute, space, quote, markup.special, markup.ascii_only))
-
-
-def _attribute(space: str, quote: str, special: str, ascii_only: bool, text: str) -> str:
-    attribute = f"{space}alt={quoted(text, quote, special)}"
-    return attribute.encode("ascii", "xmlcharrefreplace").decode() if ascii_only else attribute
+    quote, quoting = "'" if source[end - 1] == "'" else '"', markup.quoting
+    return Slot(start, end, lambda text: f"{space}alt={quoting(text, quote)}", image.tag == "img")
 
 
 def _obstacles(image: Element, address: str, certain: bool) -> Iterator[str]:

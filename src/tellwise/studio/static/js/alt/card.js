@@ -1,0 +1,133 @@
+// One image: its picture, what its page says around it, and its text.
+
+import { call } from "../api.js";
+import { counted, el, say, sentence } from "../dom.js";
+
+export class Card {
+  #edited = false; // Then no draft may take the place of what is in the field.
+  #saved = Promise.resolve();
+
+  constructor(item, { onChange, onApproved }) {
+    this.onChange = onChange;
+    const name = `${item.within} · ${item.image}`;
+    this.field = el("textarea", { rows: 2, maxlength: 2000, "aria-describedby": `why-${item.id}` });
+    this.decorative = el("input", { type: "checkbox" });
+    this.button = el("button");
+    this.badge = el("span", { class: "badge" });
+    this.length = el("small");
+    this.reason = el("p", { class: "warning", id: `why-${item.id}` });
+    this.refusal = el("p", { class: "refusal", role: "alert" });
+    const tick = item.may_be_decorative && el("label", { class: "tick" }, this.decorative, "Decorative");
+    const label = item.placeholder?.trim() ? `Alt text, in place of “${item.placeholder}”` : "Alt text";
+    this.element = el("article", { class: "proposal" },
+      pictureOf(item),
+      el("div", { class: "wording" },
+        el("header", {}, el("h3", { title: name }, name), this.badge),
+        contextOf(item.context),
+        this.reason,
+        item.writable && el("label", { class: "long" }, label, this.field),
+        this.refusal,
+        item.writable && el("footer", {}, this.length, tick, this.button)));
+
+    const approve = async () => (await this.#save(true)) && onApproved(this);
+    this.button.onclick = () => (this.item.approved ? this.#save(false) : approve());
+    this.field.onkeydown = (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.preventDefault();
+      if (!this.item.written) approve();
+    };
+    // Each edit is sent at once, so that a reload keeps it, and it takes back an approval.
+    this.field.oninput = this.decorative.onchange = () => {
+      this.#edited = true;
+      this.#save(false);
+      this.#draw();
+    };
+    this.decorative.checked = item.approved && !item.text;
+    this.show(item);
+  }
+
+  get isOpen() {
+    return this.item.writable && !this.item.approved;
+  }
+
+  /** Resolves once the server has every edit. */
+  get saved() {
+    return this.#saved;
+  }
+
+  show(item) {
+    this.item = item;
+    if (!this.#edited) this.field.value = item.text;
+    say(this.refusal, item.error ? `Not written: ${item.error}.` : "");
+    this.#draw();
+  }
+
+  /** A late answer about the draft must not undo what was decided meanwhile. */
+  showDraft({ drafted, reason, text }) {
+    this.show({ ...this.item, drafted, reason, text });
+  }
+
+  focus() {
+    this.element.scrollIntoView({ block: "center" });
+    (this.field.disabled ? this.button : this.field).focus({ preventScroll: true });
+  }
+
+  #save(approved) {
+    const text = this.decorative.checked ? "" : this.field.value;
+    if (approved && !text.trim() && !this.decorative.checked) {
+      say(this.refusal, "Write the text first.");
+      return false;
+    }
+    this.#edited = true;
+    this.#saved = this.#saved.then(async () => {
+      try {
+        const { drafted, reason } = this.item;
+        const item = await call("PUT", `alt/${this.item.id}`, { text, approved });
+        this.show(drafted ? { ...item, drafted, reason } : item);
+        this.onChange();
+        return true;
+      } catch (error) {
+        say(this.refusal, sentence(error.message));
+        return false;
+      }
+    });
+    return this.#saved;
+  }
+
+  #draw() {
+    const { item, field, button } = this;
+    const [word, standing] = standingOf(item);
+    say(this.badge, word);
+    this.badge.dataset.standing = standing;
+    say(this.reason, item.reason && !item.written ? sentence(item.reason) : "");
+    say(this.length, this.decorative.checked ? "" : counted([...field.value].length, "character"));
+    field.placeholder = item.drafted ? "" : "Writing…";
+    field.readOnly = item.written;
+    field.disabled = this.decorative.checked;
+    this.decorative.disabled = button.hidden = item.written;
+    say(button, item.approved ? "Approved" : "Approve");
+    button.className = item.approved ? "done" : "";
+    button.ariaPressed = item.approved;
+  }
+}
+
+function standingOf(item) {
+  if (item.written) return ["Written", "approved"];
+  if (item.error) return ["Not written", "conflict"];
+  if (item.approved) return ["To apply", "edited"];
+  if (!item.writable) return ["Edit the page", "doubtful"];
+  return item.reason ? ["Needs a look", "doubtful"] : ["", ""];
+}
+
+function pictureOf(item) {
+  const address = `api/v1/alt/${item.id}/picture`;
+  const onerror = () => frame.replaceChildren("No picture to show");
+  const image = el("img", { loading: "lazy", src: address, alt: `${item.image}, at full size`, onerror });
+  const frame = el("div", { class: "shown" }, el("a", { href: address, target: "_blank" }, image));
+  return frame;
+}
+
+function contextOf({ heading, caption, paragraph }) {
+  const parts = [heading && el("strong", {}, heading), paragraph && el("p", {}, paragraph), caption && el("em", {}, caption)];
+  return parts.some(Boolean) && el("blockquote", { class: "around" }, ...parts);
+}
