@@ -1,0 +1,1 @@
+"""Private. What goes beyond one sentence: paragraphs, tags and captions for a LoRA."""
