@@ -42,7 +42,9 @@ _VAGUE = frozenset(
     "foot fur hair hand head hip leg mouth neck patch paw shoulder skin stack tongue".split()
 )
 _UNCOUNTED = MASS_NOUNS | {"beef", "floodwater", "lightning", "toast"}
-_NEEDS_OBJECT = frozenset("carrying doing facing getting having holding making taking using".split())
+_NEEDS_OBJECT = frozenset(
+    "carrying doing facing getting having holding making taking using".split()
+)
 _NO_ACTIONS = frozenset("being dressed going looking preparing showing wearing".split())
 _POSTURES = frozenset({"lying", "parked", "sitting", "standing"})
 _LIGHTS = {

@@ -13,6 +13,7 @@ from tellwise.arrays import Floats
 from tellwise.boxes import Box, Size
 from tellwise.errors import ModelError
 from tellwise.images import ImageSource, is_blank, read_picture
+from tellwise.language.clip_tokens import clip_tokenizer
 from tellwise.models import registry
 from tellwise.models.devices import choose_device, require_device
 from tellwise.models.engine.base import Features
@@ -20,6 +21,7 @@ from tellwise.models.engine.context import Context
 from tellwise.models.engine.model import Engine
 from tellwise.models.protocol import PHOTOS_AT_ONCE, Ability, Encoded, Job, Model, Spec
 from tellwise.request import Request
+from tellwise.search.limits import require_room
 from tellwise.vision.detection import Detection
 from tellwise.vision.detector import Detector, default_detector
 from tellwise.vision.match import Matcher, default_matcher
@@ -67,6 +69,7 @@ class Models:
 
     def check(self, request: Request) -> None:
         """Refuse a request that the writer cannot follow."""
+        require_room(request)
         for is_asked, ability in (
             (request.level, Ability.IMAGEABILITY),
             (request.instruction, Ability.INSTRUCTION),
@@ -103,6 +106,7 @@ class Models:
 
     def prepare(self) -> None:
         """Fetch and compile everything now, by running it once."""
+        clip_tokenizer()
         scene = Scene(self, Image.new("RGB", (64, 64)))
         scene.match(["a picture"])
         turn_needed(scene.picture, self.matcher)

@@ -22,6 +22,7 @@ _PULL = 40.0
 _DETAILS = (COLOURS | TEXTURES) - {"orange"}
 # In so few words, "A close up of a" leaves no room for the thing itself.
 _NO_ROOM_FOR_FRAMING = 6
+_CHARACTERS_A_TOKEN = 4.8
 _SHORT_AND_LONG = ((7, 8), (13, 16))
 
 
@@ -47,19 +48,22 @@ def plan(request: Request, frame: Frame) -> list[Attempt]:
     low, high = request.words or (0, MOST_WORDS + frame.added_words)
     low, high = (max(limit - frame.added_words, shortest) for limit in (low, high))
     room = request.max_chars - frame.added_characters if request.max_chars else math.inf
+    tokens = request.max_tokens - frame.added_tokens if request.max_tokens else None
+    space = room if tokens is None else min(room, (tokens - 1) * _CHARACTERS_A_TOKEN)
 
     def aim(characters_a_word: float) -> tuple[int, int] | None:
-        fitting = int(min(high, max(room / characters_a_word, low)))
+        fitting = int(min(high, max(space / characters_a_word, low)))
         if request.words:
             return low, fitting
         return (max(fitting - 2, low), fitting) if fitting < _UNSTEERED_WORDS else None
 
     avoided = avoided_words(request.avoid)
-    fitting = int(min(high, max(room / 5, shortest + 1)))
+    fitting = int(min(high, max(space / 5, shortest + 1)))
     unhelpful = _DETAILS if request.level and request.level <= 3 else frozenset()
     unhelpful |= FRAMING_WORDS if fitting <= _NO_ROOM_FOR_FRAMING else frozenset()
     banned = Ban(avoided, unhelpful, request.neutral)
     strict = Rules(low, high, room, banned, frame.stand_in, least_stop_chance=0.05)
+    strict = replace(strict, most_tokens=tokens)
     free = Rules(shortest, shortest + _LAST_RESORT_WORDS, banned=banned, opening=frame.stand_in)
     is_guided = request.level > 1 if request.level else low >= _UNSTEERED_WORDS
     return [

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from tellwise.language import wordnet
+from tellwise.language.clip_tokens import count_tokens
 from tellwise.language.grammar import capitalised, indefinite_article, uncapitalised
 from tellwise.language.lexicon import is_listed
 from tellwise.language.tagging import count_words, tag
@@ -65,6 +66,10 @@ class Frame:
     @property
     def added_characters(self) -> int:
         return len(self.around(self._sample)) - len(self._sample)
+
+    @property
+    def added_tokens(self) -> int:
+        return count_tokens(self.around(self._sample)) - count_tokens(self._sample)
 
     @property
     def _sample(self) -> str:

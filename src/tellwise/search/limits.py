@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from tellwise.errors import RequestError
 from tellwise.language import wordnet
+from tellwise.language.clip_tokens import count_tokens
 from tellwise.language.grammar import dangles, has_doubled_word, has_preamble
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import score_text
@@ -14,6 +16,7 @@ from tellwise.search.bans import Ban
 from tellwise.search.frame import Frame
 
 _EVERYDAY_KINDS = ("animal", "person", "vehicle")
+_FEWEST_TOKENS = 2  # a word and a full stop
 
 # What a miss costs, in words off the asked length, when the nearest caption must be chosen.
 _COST_OF_CHARACTER = 0.25
@@ -27,6 +30,20 @@ class Checked:
     caption: Caption
     shortfall: float
     """0 if every limit is met; otherwise, the larger the further off."""
+
+
+def require_room(request: Request) -> None:
+    """Refuse a token limit that the user's own words leave nothing of."""
+    given = {"prefix": request.prefix, "subject": request.subject, "suffix": request.suffix}
+    own = {name: text for name, text in given.items() if text}
+    if not request.max_tokens or not own:
+        return
+    taken = count_tokens(" ".join(own.values()))
+    if taken + _FEWEST_TOKENS > request.max_tokens:
+        raise RequestError(
+            f"the token limit of {request.max_tokens} is too small for the {' and '.join(own)}"
+            f" ({taken} {'token' if taken == 1 else 'tokens'}) and a caption"
+        )
 
 
 def check(sentence: str, request: Request, frame: Frame, lexicon: Lexicon) -> Checked:
@@ -44,6 +61,9 @@ def measure(text: str, request: Request, lexicon: Lexicon, own_words: str | None
     if request.max_chars:
         excess = len(text) - request.max_chars
         misses[f"{len(text)} characters, over {request.max_chars}"] = excess * _COST_OF_CHARACTER
+    if request.max_tokens:
+        tokens = count_tokens(text)
+        misses[f"{tokens} tokens, over {request.max_tokens}"] = tokens - request.max_tokens
     if request.level:
         distance = abs(score.level - request.level)
         misses[f"level {score.level}, not {request.level}"] = distance * _COST_OF_LEVEL

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from tellwise.language.clip_tokens import count_tokens
 from tellwise.language.grammar import dangles, has_preamble, takes_inner_dot, uncapitalised
 from tellwise.language.word_classes import COLOURS, DETERMINERS, LINKS, OPEN_ENDED
 from tellwise.search.bans import Ban
@@ -44,6 +45,8 @@ class Rules:
     """In place of TOKEN_FILTERS."""
     stop_filters: Sequence["Filter"] = ()
     """In place of STOP_FILTERS."""
+    most_tokens: int | None = None
+    """Of CLIP's."""
 
     def allows(self, text: str, piece: str, logprob: float) -> bool:
         step = Step(self, text, piece, logprob)
@@ -101,6 +104,11 @@ def within_length(step: Step) -> bool:
     return len(step.longer.split()) <= rules.most_words and len(step.longer) < rules.most_characters
 
 
+def within_tokens(step: Step) -> bool:
+    """With one left for the full stop."""
+    return step.rules.most_tokens is None or count_tokens(step.longer) < step.rules.most_tokens
+
+
 def no_banned_word(step: Step) -> bool:
     return not step.rules.banned.is_broken(step.own_longer)
 
@@ -141,6 +149,7 @@ def no_repeat(step: Step) -> bool:
 TOKEN_FILTERS: tuple[Filter, ...] = (
     plain_characters,
     within_length,
+    within_tokens,
     no_banned_word,
     same_sentence,
     opens_with_a_word,
