@@ -175,6 +175,13 @@ def captions_of(teacher, encoder, tiles):
 def train(students, full, teacher, tiles, captions, batch, ends_at, save):
     optimisers = [student.optimiser() for student in students]
     started, step, order, seen = time.time(), 0, [], defaultdict(list)
+
+    def note_progress():
+        means = (f"{name} {torch.stack(own).mean():.4f}" for name, own in seen.items())
+        print(f"step {step}, {progress:.0%}: {', '.join(means)}", flush=True)
+        seen.clear()
+        save()
+
     while (progress := (time.time() - started) / (ends_at - started)) < 1:
         step += 1
         if len(order) < batch:
@@ -201,11 +208,8 @@ def train(students, full, teacher, tiles, captions, batch, ends_at, save):
                 optimiser.step()
             optimiser.zero_grad()
         if step in (1, 10, 30) or step % 100 == 0:
-            means = (f"{name} {torch.stack(own).mean():.4f}" for name, own in seen.items())
-            print(f"step {step}, {progress:.0%}: {', '.join(means)}", flush=True)
-            seen.clear()
-            save()
-    save()
+            note_progress()
+    note_progress()
 
 
 def report(written, photos, labels):
