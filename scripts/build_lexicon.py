@@ -1,4 +1,4 @@
-"""Estimate the imageability of WordNet's words from the Glasgow Norms.
+"""Estimate the imageability of WordNet's words from the Glasgow Norms, and table both.
 
 Usage: python -m scripts.build_lexicon WORDNET_FOLDER GLASGOW_CSV [OTHER_RATINGS_CSV]
 
@@ -7,6 +7,7 @@ Kernel ridge regression on MiniLM word vectors. Other ratings are only compared,
 
 import lzma
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +17,18 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import KFold, cross_val_predict
 from transformers import AutoModel, AutoTokenizer
 
-from tellwise.language.lexicon import ESTIMATES
+from tellwise.language.lexicon import ESTIMATES, GLASGOW
 from tellwise.language.ratings import read_ratings
 
 _EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 _REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 # MiniLM's vectors mean little for a word that it has to spell out in more pieces.
 _MOST_PIECES = 3
+
+
+def write_table(values: Mapping[str, float], path: Path) -> None:
+    lines = (f"{word}\t{round(value * 1000)}" for word, value in sorted(values.items()))
+    path.write_bytes(lzma.compress("\n".join(lines).encode()))
 
 
 def main(wordnet: Path, glasgow: Path, other: Path | None = None) -> None:
@@ -53,8 +59,8 @@ def main(wordnet: Path, glasgow: Path, other: Path | None = None) -> None:
     regression.fit(vectors[rated], centred)
     values = np.concatenate([regression.predict(part) for part in np.array_split(vectors, 20)])
     estimates = dict(zip(words, (values + known.mean()).clip(0, 1), strict=True))
-    lines = (f"{word}\t{round(value * 1000)}" for word, value in sorted(estimates.items()))
-    ESTIMATES.write_bytes(lzma.compress("\n".join(lines).encode()))
+    write_table(estimates, ESTIMATES)
+    write_table(ratings, GLASGOW)
     if other:
         pairs = [
             (estimates[word], value)

@@ -16,7 +16,7 @@ class WordScore:
     rating: float
     """The word's own imageability, 0 to 1."""
     source: str
-    """Where the rating came from: "user", "estimate" or "back-off"."""
+    """Where the rating came from: "user", "glasgow" (the Norms), "estimate" or "back-off"."""
     share: float | None = None
     """What it adds to the score; None under the paper's method, which is not a sum."""
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import tellwise
 from tellwise.language import augmentation
 from tellwise.language.grammar import as_sentence, dangles
-from tellwise.language.lexicon import Lexicon, _estimates
+from tellwise.language.lexicon import ESTIMATES, Lexicon, _table
 from tellwise.language.paper_score import paper_level
 from tellwise.language.wordnet import hypernyms
 
@@ -74,12 +74,12 @@ def test_equation_1_does_not_saturate_with_length():
     assert tellwise.imageability(long, method="paper") < 0.9
 
 
-def test_user_ratings_come_first_then_estimates_then_back_off():
-    parts = tellwise.score("cats near megayachts and dogs", lexicon={"Cat": 0.1}).parts
-    assert [part.source for part in parts] == ["user", "back-off", "estimate"]
+def test_user_ratings_come_first_then_peoples_then_estimates_then_back_off():
+    parts = tellwise.score("cats near megayachts, dogs and okapis", lexicon={"Cat": 0.1}).parts
+    assert [part.source for part in parts] == ["user", "back-off", "glasgow", "estimate"]
     assert parts[0].rating == 0.1
     assert parts[1].rating == Lexicon().rate("yacht", "yacht").value
-    assert len(_estimates()) >= 30_000
+    assert len(_table(ESTIMATES)) >= 30_000
 
 
 def augment(caption):

@@ -1,4 +1,4 @@
-"""Each word's imageability, 0 to 1: people's ratings where the user has them, else our estimate."""
+"""Each word's imageability, 0 to 1: the user's rating, else the Glasgow Norms', else estimated."""
 
 import lzma
 from collections.abc import Mapping
@@ -7,7 +7,9 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean
 
-ESTIMATES = Path(__file__).parent / "data" / "lexicon.tsv.xz"  # word, tab, thousandths
+# Each line is a word, a tab, and thousandths.
+ESTIMATES = Path(__file__).parent / "data" / "lexicon.tsv.xz"
+GLASGOW = ESTIMATES.with_name("glasgow.tsv.xz")
 _UNKNOWN = 0.5
 _SHORTEST_STEM = 4
 
@@ -15,7 +17,7 @@ _SHORTEST_STEM = 4
 @dataclass(frozen=True)
 class Rating:
     value: float
-    source: str  # "user", "estimate" or "back-off"
+    source: str  # "user", "glasgow", "estimate" or "back-off"
 
     @property
     def is_blind_guess(self) -> bool:
@@ -24,15 +26,13 @@ class Rating:
 
 
 @cache
-def _estimates() -> dict[str, float]:
-    rows = (
-        line.split("\t") for line in lzma.decompress(ESTIMATES.read_bytes()).decode().splitlines()
-    )
+def _table(path: Path) -> dict[str, float]:
+    rows = (line.split("\t") for line in lzma.decompress(path.read_bytes()).decode().splitlines())
     return {word: int(thousandths) / 1000 for word, thousandths in rows}
 
 
 def is_listed(word: str) -> bool:
-    return word in _estimates()
+    return word in _table(ESTIMATES)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class Lexicon:
         return self._listed(word, lemma) or Rating(self._back_off(lemma), "back-off")
 
     def _listed(self, *forms: str) -> Rating | None:
-        for table, source in ((self.ratings, "user"), (_estimates(), "estimate")):
+        tables = {"user": self.ratings, "glasgow": _table(GLASGOW), "estimate": _table(ESTIMATES)}
+        for source, table in tables.items():
             for form in forms:
                 if form in table:
                     return Rating(table[form], source)

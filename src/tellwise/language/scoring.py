@@ -42,7 +42,7 @@ def score_with(lexicon: Lexicon, text: str, method: str) -> Score:
 def score(text: str, *, method: str = "tellwise", lexicon: LexiconSource = None) -> Score:
     """A text's imageability and level, with each word's part in it.
 
-    `method="paper"` gives Eq. 1 of Kastner et al. Ratings in `lexicon` replace the estimates.
+    `method="paper"` gives Eq. 1 of Kastner et al. Ratings in `lexicon` come first.
     """
     return score_with(open_lexicon(lexicon), text, method)
 
