@@ -5,7 +5,7 @@ import typer
 
 from tellwise import RequestError
 from tellwise.cli import app
-from tellwise.request import STYLE_OPTIONS, Request
+from tellwise.request import DENSE_WORDS, STYLE_OPTIONS, Request
 from tellwise.studio.api.bodies import CaptionBody
 
 
@@ -15,6 +15,13 @@ def test_each_option_is_a_flag_and_a_json_field(command):
     flags = {flag for parameter in parameters for flag in parameter.opts}
     assert {f"--{name.replace('_', '-')}" for name in STYLE_OPTIONS} <= flags
     assert STYLE_OPTIONS.keys() <= CaptionBody.model_fields.keys()
+
+
+def test_a_description_keeps_all_of_a_preset_but_a_length_that_it_cannot_have():
+    assert Request.of(DENSE_WORDS, preset="news") == Request(level=2)
+    assert Request.of(DENSE_WORDS, preset="training-set").words == (20, 30)
+    with pytest.raises(RequestError, match="not '7-9'"):
+        Request.of(DENSE_WORDS, preset="news", words="7-9")
 
 
 def test_only_what_was_asked_is_recorded_so_that_older_records_still_match():

@@ -231,7 +231,7 @@ class Request:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
         asked: dict[str, Any] = {name: value for name, value in style.items() if value is not None}
         if "preset" in asked:
-            asked = {**_preset(asked.pop("preset")), **asked}
+            asked = {**_within(_preset(asked.pop("preset")), lengths), **asked}
         given = ((name, STYLE_OPTIONS[name], value) for name, value in asked.items())
         request = cls(**{option.field or name: option.read(value) for name, option, value in given})
         (fewest, most), (low, high) = lengths, request.words or lengths
@@ -247,6 +247,15 @@ class Request:
         """The fields that differ from their defaults, so that a new option changes no record."""
         values = ((each, getattr(self, each.name)) for each in fields(self))
         return {each.name: value for each, value in values if value != each.default}
+
+
+def _within(preset: Style, lengths: tuple[int, int]) -> Style:
+    """A preset's length is a caption's. One that a description cannot have is left out."""
+    kept = preset.copy()
+    low, high = _words(preset.get("words") or lengths)
+    if low < lengths[0] or high > lengths[1]:
+        del kept["words"]
+    return kept
 
 
 def candidate_count(count: object) -> int:
