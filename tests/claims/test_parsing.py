@@ -44,7 +44,7 @@ def test_a_caption_is_split_into_its_claims(text, expected):
 @pytest.mark.parametrize(
     ("text", "question"),
     [
-        ("A white dog.", "Is there a dog in this image?"),
+        ("A white dog.", "Is there a dog?"),
         ("A white dog.", "What color is the dog?"),
         ("A bus passes Big Ben.", "Does this image show Big Ben?"),
         ("Two brown cows.", "How many cows are there?"),
@@ -55,7 +55,7 @@ def test_a_caption_is_split_into_its_claims(text, expected):
         ("A man holds a cake on a plate.", "Is the cake on a plate?"),
         ("A cat sleeps while a dog eats a bone.", "Is the dog eating a bone?"),
         ("A cow grazes with a fence behind it.", "Is the fence behind a cow?"),
-        ("A dog is sitting on a bed.", "Is the dog standing, sitting or lying down?"),
+        ("A dog is sitting on a bed.", "Is the dog standing, sitting or lying?"),
     ],
 )
 def test_each_is_asked_about_alone_and_of_the_right_thing(text, question):
@@ -71,3 +71,9 @@ def test_any_text_gives_claims_that_lie_in_it_and_can_be_asked(words):
     for each in statements(text):
         assert text[slice(*each.span)].strip() and each.form.kind in KINDS
         assert questions_for(each)
+
+
+def test_a_clause_after_and_has_its_own_subject():
+    said = statements("A remote is nearby, and trees are in the background.")
+    assert [it.about.name for it in said] == ["remote", "trees", "trees"]
+    assert [it.value for it in statements("A cat, with a remote nearby.")] == ["cat", "remote"]

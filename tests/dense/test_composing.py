@@ -73,7 +73,29 @@ def test_an_opening_with_a_list_is_followed_by_clauses(describe):
 
 def test_a_doubted_place_is_left_out(describe, answers):
     answers["remote on"] = "no"
-    assert describe("A cat is near a couch.").caption.endswith("right; there is also a remote.")
+    assert describe("A cat is near a couch.").caption.endswith("right and a remote nearby.")
+
+
+@pytest.mark.parametrize(
+    ("opening", "known", "ending"),
+    [
+        ("A man is in a room", {}, ", wearing a tie and holding a cup."),
+        (
+            "A man is in a room",
+            {"holding a cup": "no", "wearing a tie": "no"},
+            ", with a cup nearby.",
+        ),
+        ("A room has a man in it", {}, "; a cup is nearby."),
+    ],
+)
+def test_what_is_on_a_person_is_said_of_them(describe, detections, answers, opening, known, ending):
+    answers.update(known)
+    detections[:] = [
+        Detection("person", 0.99, Box(0.2, 0.1, 0.6, 0.9)),
+        Detection("tie", 0.99, Box(0.5, 0.3, 0.05, 0.2)),
+        Detection("cup", 0.99, Box(0.4, 0.6, 0.1, 0.1)),
+    ]
+    assert describe(f"{opening}.").caption == opening + ending
 
 
 def test_a_region_takes_the_better_name(describe, detections, monkeypatch):

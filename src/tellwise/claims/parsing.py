@@ -173,7 +173,9 @@ def _has_own_verb(words: Sequence[Word], gap: Sequence[Word], thing: NounPhrase)
         return False
     if gap[-1].lower in ("with", "of"):
         return after.tag == "VVG" and any(_is_verb(it) for it in words if it.end <= gap[-1].start)
-    return gap[-1].lower == "and" and _is_verb(after) and after.lower != "are"
+    # "A cup and a spoon are" has one subject; "a cup is nearby, and trees are" has two.
+    is_joined = after.lower == "are" and not any(map(_is_verb, gap))
+    return gap[-1].lower == "and" and _is_verb(after) and not is_joined
 
 
 def _pieces(gap: Sequence[Word]) -> list[list[Word]]:

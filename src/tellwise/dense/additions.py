@@ -21,7 +21,8 @@ from tellwise.scene import Scene
 from tellwise.search.bans import Ban
 from tellwise.search.limits import avoided_words
 
-ANYWHERE = ""
+ANYWHERE, BEHIND, HELD, WORN = "nearby", "in the background", "holding", "wearing"
+"""Places that are worded in their own way."""
 
 _EVERYDAY_NAMES = {
     "dining table": "table",
@@ -39,6 +40,16 @@ _IMPLIED_BY = {
     "skis": "ski",
     "surfboard": "surf",
 }
+_ON_A_PERSON = {
+    **dict.fromkeys(("backpack", "baseball glove", "tie"), WORN),
+    **dict.fromkeys(
+        (
+            *("baseball bat", "cell phone", "handbag", "remote", "tennis racket", "toothbrush"),
+            *("cup", "frisbee", "knife", "teddy bear", "umbrella", "wine glass"),
+        ),
+        HELD,
+    ),
+}
 _DISTANT = frozenset({"trees", "buildings", "mountains"})
 # Nobody says what colour a zebra or a carrot is.
 _OF_ANY_COLOUR = frozenset(
@@ -49,7 +60,7 @@ _OF_ANY_COLOUR = frozenset(
 # A smaller box holds too few patches to tell a colour by.
 _CLEAR = 0.02
 _SURE_OF_COUNT, _SURE_OF_DISTANT = 0.5, 0.85
-_WITHIN, _LEFT, _RIGHT = 0.8, 0.45, 0.55
+_TOUCHING, _WITHIN, _LEFT, _RIGHT = 0.1, 0.8, 0.45, 0.55
 
 
 @dataclass(frozen=True)
@@ -70,8 +81,9 @@ class Addition:
     def plainer(self) -> "Addition | None":
         """The same with fewer claims, if it has any to spare."""
         plain = replace(self, colour=None, count=min(self.count, 1) if self.count < 2 else 0)
-        plainer = plain if plain != self else replace(plain, place=ANYWHERE)
-        return plainer if plainer != self else None
+        if plain != self:
+            return plain
+        return None if self.place in (ANYWHERE, WORN) else replace(self, place=ANYWHERE)
 
 
 def additions(
@@ -84,9 +96,10 @@ def additions(
         if any(_names(phrase, region) for phrase in named) or _goes_without_saying(region, opening):
             continue
         if region.source != "attention":
-            found.append(_addition(scene, region, regions, named, request))
+            if place := _place(region, regions, named):
+                found.append(_addition(scene, region, place, request))
         elif region.label in _DISTANT and region.score >= _SURE_OF_DISTANT:
-            found.append(Addition(region.label, "in the background", 0))
+            found.append(Addition(region.label, BEHIND, 0))
     # "A cup on a table" has named the table.
     places = " ".join(each.place for each in found)
     ban = Ban(avoided_words(request.avoid), gendered=request.neutral)
@@ -112,15 +125,8 @@ def _goes_without_saying(region: Region, opening: str) -> bool:
     return bool(re.search(rf"\b(?:{implied})(?:s|ers?|ing)?\b", opening, re.IGNORECASE))
 
 
-def _addition(
-    scene: Scene,
-    region: Region,
-    regions: Sequence[Region],
-    named: Sequence[NounPhrase],
-    request: Request,
-) -> Addition:
+def _addition(scene: Scene, region: Region, place: str, request: Request) -> Addition:
     name = _EVERYDAY_NAMES.get(region.label, region.label)
-    place = _place(region, regions, named)
     if name in _WITHOUT_ARTICLE:
         return Addition(name, place, 0)
     if region.count > 1:
@@ -132,7 +138,15 @@ def _addition(
     return Addition(name, place, colour=sure_colour(scene, name) if has_colour else None)
 
 
-def _place(region: Region, regions: Sequence[Region], named: Sequence[NounPhrase]) -> str:
+def _place(region: Region, regions: Sequence[Region], named: Sequence[NounPhrase]) -> str | None:
+    """None for what is worn by someone other than the sentence's subject."""
+    if how := _ON_A_PERSON.get(region.label):
+        people = [it for it in regions if it.label == "person" and it.count == 1]
+        is_theirs = named and people and not named[0].is_plural and _names(named[0], people[0])
+        if is_theirs and region.count == 1 and share_inside(region.box, people[0].box) > _TOUCHING:
+            return how
+        if region.label in ("baseball glove", "tie"):
+            return None
     holders = [
         it for it in regions if it is not region and share_inside(region.box, it.box) >= _WITHIN
     ]

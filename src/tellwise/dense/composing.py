@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tellwise.claims.rewriting import Draft, Option
-from tellwise.dense.additions import ANYWHERE, Addition
+from tellwise.dense.additions import BEHIND, HELD, WORN, Addition
 from tellwise.language.tagging import count_words
 from tellwise.request import DENSE_WORDS, Effort
 from tellwise.search.beams import Proposal
@@ -19,22 +19,23 @@ def joined(opening: str, additions: Sequence[Addition]) -> str:
     by_place: dict[str, list[Addition]] = {}
     for each in additions:
         by_place.setdefault(each.place, []).append(each)
-    unplaced = by_place.pop(ANYWHERE, [])
     has_list = bool(_HAS_A_LIST.search(text))
+    if on_them := [f"{it} {_listed(by_place.pop(it))}" for it in (WORN, HELD) if it in by_place]:
+        text, has_list = f"{text}, {_listed(on_them)}", True
     # "A pizza is on a table, along with a fork", not "with a fork on the table".
     ending = re.search(r"\bon (?:a|an|the) (?:\w+ )?(\w+)$", text)
     if ending and (beside := by_place.pop(f"on the {ending[1]}", [])):
         text, has_list = f"{text}, along with {_listed(beside)}", True
-    clauses = []
-    if by_place and not has_list:
-        parts = [f"{_listed(own)} {place}" for place, own in by_place.items()]
-        text = f"{text}, with {_listed(parts, ', and ')}"
-    else:
-        for place, own in by_place.items():
-            clauses.append(f"{_listed(own)} {'is' if _is_one(own) else 'are'} {place}")
-    if unplaced:
-        clauses.append(f"there {'is' if _is_one(unplaced[:1]) else 'are'} also {_listed(unplaced)}")
-    return f"{text}; {_listed(clauses, ', and ')}." if clauses else f"{text}."
+    if not by_place:
+        return f"{text}."
+    places = sorted(by_place, key=lambda it: it == BEHIND)
+    if not has_list:
+        parts = [f"{_listed(by_place[it])} {it}" for it in places]
+        return f"{text}, with {_listed(parts, ', and ')}."
+    clauses = [
+        f"{_listed(by_place[it])} {'is' if _is_one(by_place[it]) else 'are'} {it}" for it in places
+    ]
+    return f"{text}; {_listed(clauses, ', and ')}."
 
 
 def composed(draft: Draft, opening: Proposal, additions: Sequence[Addition]) -> Proposal:
@@ -64,8 +65,12 @@ def _versions(opening: Proposal, additions: Sequence[Addition]) -> Iterator[str]
 def _doubted_addition(option: Option, start: int, additions: Sequence[Addition]) -> int | None:
     for doubted in option.doubted:
         if doubted.span[0] >= start:
-            name = doubted.about.name if doubted.about else ""
-            own = (at for at, it in enumerate(additions) if name in f"{it.name} {it.place}".lower())
+            own = (
+                at
+                for thing in filter(None, (doubted.about, doubted.target))
+                for at, it in enumerate(additions)
+                if thing.name in f"{it.name} {it.place}".lower()
+            )
             return next(own, len(additions) - 1)
     return None
 

@@ -174,7 +174,8 @@ def _is_noun(word: Word, *, is_introduced: bool, following: Word | None) -> bool
     # The tagger has not met many things of photos: "a frisbee", "her skis", "an orange".
     ends = not following or following.part is not Part.NOUN or following.lower in _NO_THINGS
     ends = ends or bool(following and following.lower in _ACTIONS and following.lower[-1] == "s")
-    ends = ends and not (following and (_describes(following) or following.lower == "one"))
+    goes_on = following and (_describes(following) or following.lower == "one")
+    ends = ends and not (following and goes_on and following.lower != "nearby")
     is_open = word.part is not Part.FUNCTION and word.lower not in LOOKS - {"orange"}
     return is_introduced and ends and is_open and wordnet.is_noun(word.lemma)
 

@@ -91,6 +91,8 @@ def _part(token: str, claws: str) -> Part:
         return Part.NOUN  # "someone", "outdoors"
     if claws == "AJC" and wordnet.is_noun(token) and token not in ("lower", "upper", "better"):
         return Part.NOUN  # a burger is no comparative
+    if token == "remote":
+        return Part.NOUN  # in a caption it is nearly always the thing
     if token in COLOURS and token != "orange":
         return Part.ADJECTIVE
     return part
