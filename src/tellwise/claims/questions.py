@@ -54,14 +54,14 @@ def questions_for(statement: Statement) -> list[Question]:
         value = f"going {value}"
     asked = [_of(thing, f"{value} {_some(statement.target)}" if statement.target else value)]
     if posture_in(statement):
-        text = f"{be.title()} the {thing.name} standing, sitting or lying down?\nAnswer briefly."
-        asked.append(Question(text, POSTURES))
+        text = f"{be.title()} the {thing.name} standing, sitting or lying?"
+        asked.append(_briefly(text, POSTURES))
     return asked
 
 
 def presence(name: str, *, plural: bool = False) -> Question:
     article = "any" if plural or name.split()[-1] in MASS_NOUNS else indefinite_article(name)
-    return _yes_or_no(f"{'Are' if plural else 'Is'} there {article} {name} in this image?")
+    return _yes_or_no(f"{'Are' if plural else 'Is'} there {article} {name}?")
 
 
 def colour_of(thing: NounPhrase, wearer: NounPhrase | None = None) -> Question:
@@ -72,11 +72,11 @@ def colour_of(thing: NounPhrase, wearer: NounPhrase | None = None) -> Question:
         what = f"{wearer.name}'{'' if wearer.name.endswith('s') else 's'} {thing.name}"
     else:
         what = thing.name
-    return Question(f"What color {be} the {what}?\nAnswer briefly.", COLOUR_ANSWERS)
+    return _briefly(f"What color {be} the {what}?", COLOUR_ANSWERS)
 
 
 def count_of(plural: str) -> Question:
-    return Question(f"How many {plural} are there?\nAnswer briefly.", COUNT_ANSWERS)
+    return _briefly(f"How many {plural} are there?", COUNT_ANSWERS)
 
 
 def posture_in(statement: Statement) -> str | None:
@@ -93,6 +93,10 @@ def claimed_count(statement: Statement) -> str:
 def _yes_or_no(question: str) -> Question:
     # Coming first, the instruction is read once for all the questions of a pass.
     return Question(f"Answer yes or no. {question}")
+
+
+def _briefly(question: str, answers: tuple[str, ...]) -> Question:
+    return Question(f"Answer briefly. {question}", answers)
 
 
 def _of(thing: NounPhrase, predicate: str) -> Question:

@@ -39,10 +39,10 @@ def make_example(reference: Reference, chance: random.Random) -> Example:
         level = None  # plain captions of this length are too rare to learn from
     elif words in _PLAIN_LENGTHS and chance.random() < 0.2:
         return Example(text, Controls(level=level))
-    return Example(text, Controls(_range_around(words, chance), level))
+    return Example(text, Controls(range_around(words, chance), level))
 
 
-def _range_around(words: int, chance: random.Random) -> tuple[int, int]:
+def range_around(words: int, chance: random.Random) -> tuple[int, int]:
     draw = chance.random()
     common = [(low, high) for low, high in _COMMON_RANGES if low <= words <= high]
     if draw < 0.5:

@@ -1,5 +1,7 @@
 """The fixed prompt around an image, which the frozen model reads once for all its captions."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tellwise.arrays import Floats
@@ -24,6 +26,17 @@ def image_start(base: BaseModel) -> int:
 def asking(question: str) -> str:
     """What follows an image's tokens, up to the answer."""
     return f"{IMAGE_EDGE}{question}<end_of_utterance>\nAssistant"
+
+
+def questioning(question: str, answers: Sequence[str]) -> str:
+    """The same, right up to a one-word answer."""
+    return asking(question) + OPENER + " " * answers[0].isdigit()  # a digit's token holds no space
+
+
+def first_tokens(base: BaseModel, answer: str) -> list[int]:
+    """Those that an answer may begin with."""
+    forms = [answer] if answer.isdigit() else [f" {answer}", f" {answer.title()}"]
+    return [base.tokens(form)[0] for form in forms]
 
 
 def prefix_tokens(base: BaseModel, image_tokens: Floats) -> Tokens:
