@@ -65,7 +65,7 @@ class FakeCaptioner:
         while some := list(map(answer, islice(images, _PHOTOS_AT_ONCE))):
             yield from some
 
-    def describe(self, image: Image.Image, **style: Any) -> Description:
+    def describe(self, image: Image.Image, paragraph: bool = False, **style: Any) -> Description:
         phrases = ("a brown dog", "two tennis rackets")
         regions = tuple(Region(WHOLE, phrase.split()[-1], 1.0, phrase, ()) for phrase in phrases)
         caption = vars(self.caption(image, **style))

@@ -28,6 +28,8 @@ from tellwise.results import (
     Region,
     Relation,
     Score,
+    Tag,
+    Tags,
     WordScore,
 )
 
@@ -60,6 +62,8 @@ __all__ = [
     "RequestError",
     "Score",
     "Seen",
+    "Tag",
+    "Tags",
     "Taste",
     "TellwiseError",
     "UnmetLimitWarning",

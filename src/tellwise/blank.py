@@ -34,12 +34,12 @@ _SENTENCES = (
 
 def blank_caption(picture: Image.Image, request: Request, lexicon: Lexicon) -> Caption:
     """The nearest to the limits. It keeps the user's prefix and suffix, but names no subject."""
-    frame, colour = Frame(request.prefix, suffix=request.suffix), _colour(picture)
+    frame, colour = Frame(request.prefix, suffix=request.suffix), blank_colour(picture)
     checked = (check(it.format(colour), request, frame, lexicon) for it in _SENTENCES)
     return min(checked, key=lambda it: it.shortfall).caption
 
 
-def _colour(picture: Image.Image) -> str:
+def blank_colour(picture: Image.Image) -> str:
     hue, saturation, value = colorsys.rgb_to_hsv(*(it / 255 for it in ImageStat.Stat(picture).mean))
     if value < 0.15:
         return "black"

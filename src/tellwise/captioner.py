@@ -15,6 +15,8 @@ from tellwise.boxes import Box, Size, in_shares, parse_boxes, written
 from tellwise.choosing import Chooser, Wish
 from tellwise.claims.checking import verdicts
 from tellwise.dense.describe import describe
+from tellwise.details.paragraph import beside_a_caption
+from tellwise.details.tags import tags_of
 from tellwise.errors import (
     BoxError,
     DoubtfulClaimWarning,
@@ -31,12 +33,15 @@ from tellwise.request import (
     BANDS,
     DENSE_WORDS,
     LEVELS,
+    USUAL_TAGS,
     Choices,
     Effort,
     Request,
     Style,
+    tag_count,
+    tag_request,
 )
-from tellwise.results import Caption, Cell, Description, Explanation, Grid, doubts_in_words
+from tellwise.results import Caption, Cell, Description, Explanation, Grid, Tags, doubts_in_words
 from tellwise.scene import Models, Scene
 from tellwise.search.limits import measure
 from tellwise.vision.upright import turn_needed
@@ -87,8 +92,9 @@ class Captioner:
     ) -> Caption | list[Caption]:
         """One sentence about an image, or one for each of several, which is faster a photo.
 
-        Style: words (12, or (10, 14)), max_chars, imageability (1 to 5, "low", "mid", "high"),
-        preset, neutral, subject, avoid, prefix, suffix. A limit that cannot be met gives the
+        Style: words (12, or (10, 14); over 30 make a paragraph), max_chars, max_tokens,
+        imageability (1 to 5, "low", "mid", "high"), preset, neutral, subject, avoid, prefix,
+        suffix. A limit that cannot be met gives the
         nearest sentence, with `met` false and an UnmetLimitWarning.
 
         effort: "normal" checks each claim against the image and rewrites what is doubted; one that
@@ -203,12 +209,19 @@ class Captioner:
         return Explanation(**vars(caption), size=scene.size, groundings=groundings)
 
     def describe(
-        self, image: _Source, *, boxes: Any = None, upright: bool = False, **style: Unpack[Style]
+        self,
+        image: _Source,
+        *,
+        boxes: Any = None,
+        upright: bool = False,
+        paragraph: bool = False,
+        **style: Unpack[Style],
     ) -> Description:
         """One sentence of what passed the checks, with the regions and relations behind it.
 
         boxes: describe these in place of the regions that would be found.
         upright: first turn an image that lies on its side or is upside down.
+        paragraph: also write one, beside the sentence. With `words` over 60, the caption is one.
         """
         request, given = Request.of(DENSE_WORDS, **style), parse_boxes(boxes)
         self._models.require(Ability.DESCRIBE)
@@ -223,9 +236,49 @@ class Captioner:
         with self._lock:
             turn = turn_needed(scene.picture, self._models.matcher) if upright else 0
             scene = scene.turned(turn)
-            description = describe(scene, _placed(given, scene, image), request, self._lexicon)
+            description = self._description(scene, _placed(given, scene, image), request, paragraph)
         _warn_of_faults([description])
         return replace(description, turned=turn)
+
+    def _description(
+        self, scene: Scene, boxes: Sequence[Box], request: Request, with_paragraph: bool
+    ) -> Description:
+        choose, is_long = Chooser(self._lexicon), request.is_paragraph(DENSE_WORDS[1])
+        can_focus = self._models.can(Ability.FOCUS) and request.preset != "lora"
+        caption = None
+        if is_long or request.preset == "lora":
+            (caption,) = choose([Wish(scene, request, boxes if can_focus else ())])
+        description = describe(scene, boxes, request, self._lexicon, caption)
+        if is_long:
+            return replace(description, paragraph=description.caption)
+        if not with_paragraph or not self._models.can(Ability.PROMPT):
+            return description
+        (beside,) = choose([Wish(scene, beside_a_caption(request))])
+        return replace(description, paragraph=beside.caption)
+
+    @overload
+    def tags(self, image: _Source, *, top: int = ..., **style: Unpack[Style]) -> Tags: ...  # type: ignore[overload-overlap]
+    @overload
+    def tags(
+        self, image: Iterable[_Source], *, top: int = ..., **style: Unpack[Style]
+    ) -> list[Tags]: ...
+
+    def tags(
+        self, image: _Source | Iterable[_Source], *, top: int = USUAL_TAGS, **style: Unpack[Style]
+    ) -> Tags | list[Tags]:
+        """An image's things, attributes, actions, setting, medium and framing, best first.
+
+        top: at most this many. `prefix` and `subject` come first, as trigger words, and `suffix`
+        last. neutral, avoid, max_tokens, max_chars, preset and effort are as in `caption`.
+        """
+        request, top = tag_request(**style), tag_count(top)
+        self._models.check(request)
+        found = []
+        for scene in map(self._scene, _several(image)):
+            with self._lock:
+                found.append(tags_of(scene, request, top, self._lexicon))
+        _warn_of_faults(found)
+        return found[0] if _is_single(image) else found
 
     def look(self, image: _Source) -> Seen:
         """Read an image once for many calls: none of them runs the encoder a second time."""

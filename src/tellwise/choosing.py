@@ -8,8 +8,11 @@ from tellwise.blank import blank_caption
 from tellwise.boxes import Box
 from tellwise.claims.rewriting import best_captions
 from tellwise.dense.focus import focused_job
+from tellwise.details.lora import lora_caption, with_medium_named
+from tellwise.details.paragraph import opening_request, paragraph, require_prompts
+from tellwise.errors import RequestError
 from tellwise.language.lexicon import Lexicon
-from tellwise.models.protocol import Job
+from tellwise.models.protocol import Ability, Job
 from tellwise.ranking.gather import POOL_SIZE, gather
 from tellwise.ranking.pool import Entry, Pool
 from tellwise.ranking.rankers import open_ranker, rank
@@ -34,9 +37,37 @@ def _focused(wish: Wish, lexicon: Lexicon) -> Job | None:
     return focused_job(wish.scene, wish.focus, wish.request, lexicon) if wish.focus else None
 
 
+def _lora(wish: Wish, lexicon: Lexicon) -> Caption | None:
+    if wish.request.preset != "lora":
+        return None
+    if wish.focus:
+        raise RequestError("the lora preset cannot focus on a box; name a subject instead")
+    return lora_caption(wish.scene, wish.request, lexicon)
+
+
+def _paragraph(wish: Wish, lexicon: Lexicon) -> Caption | None:
+    """Its first sentence is the picture's caption, by whichever of the other routes."""
+    if not wish.request.is_paragraph():
+        return None
+    require_prompts(wish.scene, "a paragraph")
+    (opening,) = Chooser(lexicon)([wish._replace(request=opening_request(wish.request))])
+    return paragraph(wish.scene, opening, wish.request, lexicon)
+
+
+def _artwork(wish: Wish, lexicon: Lexicon) -> Job | None:
+    """A training set says what is no photo, or a model would learn to call it one."""
+    if wish.request.preset != "training-set" or not wish.scene.models.can(Ability.ADAPTERS):
+        return None
+    request = with_medium_named(wish.scene, wish.request)
+    return None if request is wish.request else wish.scene.job(request)
+
+
 ROUTES: tuple[Callable[[Wish, Lexicon], Job | Caption | None], ...] = (
     _blank,
+    _lora,
+    _paragraph,
     _focused,
+    _artwork,
 )
 """The wishes that need more than a plain caption. The first route that answers takes the wish.
 

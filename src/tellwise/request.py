@@ -8,7 +8,7 @@ and the HTTP bodies all follow from it. To add an option, give it an entry there
 import operator
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from functools import partial
 from typing import Annotated, Any, TypedDict, Unpack, get_args, get_type_hints
@@ -16,17 +16,23 @@ from typing import Annotated, Any, TypedDict, Unpack, get_args, get_type_hints
 from tellwise.errors import RequestError
 
 FEWEST_WORDS, MOST_WORDS = 4, 30
+LONGEST_PARAGRAPH = 150
+"""In words. A request for more than one sentence may have gets a paragraph."""
+USUAL_TAGS, MOST_TAGS = 20, 100
 DENSE_WORDS, USUAL_DENSE_WORDS = (20, 60), (25, 45)
 MOST_CANDIDATES = 50
 BANDS = ((7, 9), (10, 14), (15, 19), (20, 24))
 LEVELS = (1, 2, 3, 4, 5)
 LONGEST_PASSAGE = 2000
 """In characters, of a context or an instruction."""
+NOT_FOR_TAGS = ("words", "imageability", "context", "instruction", "language")
 
 PRESETS: dict[str, "Style"] = {
     "alt-text": {"max_chars": 125, "neutral": True},
     "news": {"words": (7, 9), "imageability": 2},
-    "training-set": {"words": (20, 30), "imageability": 5},
+    # A preset that names itself also changes what is said, and stays on the `Request`.
+    "training-set": {"words": (20, 30), "imageability": 5, "preset": "training-set"},
+    "lora": {"max_tokens": 75, "preset": "lora"},
 }
 
 _LEVEL_NAMES = {"low": 1, "mid": 3, "high": 5, **{str(level): level for level in LEVELS}}
@@ -45,6 +51,10 @@ def _preset(name: object) -> "Style":
     if (preset := PRESETS.get(str(name).strip().lower())) is None:
         raise RequestError(f"unknown preset {name!r}; use {', '.join(PRESETS)}")
     return preset
+
+
+def _preset_name(name: object) -> str:
+    return _preset(name).get("preset") or ""
 
 
 def _words(words: Any) -> tuple[int, int]:
@@ -136,7 +146,10 @@ class Style(TypedDict, total=False):
     words: Annotated[
         int | tuple[int, int] | str | None,
         Option(
-            _words, "N|LO-HI", f"A count or a range of words, from {FEWEST_WORDS} to {MOST_WORDS}."
+            _words,
+            "N|LO-HI",
+            f"A count or a range of words, from {FEWEST_WORDS} to {LONGEST_PARAGRAPH}."
+            f" Over {MOST_WORDS} make a paragraph.",
         ),
     ]
     max_chars: Annotated[
@@ -150,7 +163,8 @@ class Style(TypedDict, total=False):
         Option(_level, "LEVEL", "1 (abstract) to 5 (vivid), low, mid or high.", field="level"),
     ]
     preset: Annotated[
-        str | None, Option(_preset, "NAME", f"{', '.join(PRESETS)}; other options override it.")
+        str | None,
+        Option(_preset_name, "NAME", f"{', '.join(PRESETS)}; other options override it."),
     ]
     neutral: Annotated[bool | None, Option(bool, None, "Do not guess anyone's gender.")]
     subject: Annotated[str | None, Option(_subject, "TEXT", "What to call the main subject.")]
@@ -221,20 +235,21 @@ class Request:
     context: str = ""
     instruction: str = ""
     language: str = ""
+    preset: str = ""
 
     @classmethod
     def of(
         cls, lengths: tuple[int, int] = (FEWEST_WORDS, MOST_WORDS), /, **style: Unpack[Style]
     ) -> "Request":
-        """lengths: the fewest and the most words that may be asked for."""
+        """lengths: the fewest and the most words of one sentence."""
         if unknown := style.keys() - STYLE_OPTIONS.keys():
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
         asked: dict[str, Any] = {name: value for name, value in style.items() if value is not None}
         if "preset" in asked:
-            asked = {**_within(_preset(asked.pop("preset")), lengths), **asked}
+            asked = {**_within(_preset(asked["preset"]), lengths), **asked}
         given = ((name, STYLE_OPTIONS[name], value) for name, value in asked.items())
         request = cls(**{option.field or name: option.read(value) for name, option, value in given})
-        (fewest, most), (low, high) = lengths, request.words or lengths
+        (fewest, most), (low, high) = (lengths[0], LONGEST_PARAGRAPH), request.words or lengths
         if low < fewest or high > most:
             raise RequestError(f"words must be from {fewest} to {most}, not {asked['words']!r}")
         return request
@@ -242,6 +257,10 @@ class Request:
     @property
     def is_english(self) -> bool:
         return self.language.partition("-")[0] in ("", "en")
+
+    def is_paragraph(self, most: int = MOST_WORDS) -> bool:
+        """Whether it allows more words than one sentence may have."""
+        return bool(self.words and self.words[1] > most)
 
     def asked(self) -> dict[str, Any]:
         """The fields that differ from their defaults, so that a new option changes no record."""
@@ -256,6 +275,19 @@ def _within(preset: Style, lengths: tuple[int, int]) -> Style:
     if low < lengths[0] or high > lengths[1]:
         del kept["words"]
     return kept
+
+
+def tag_count(count: object) -> int:
+    if isinstance(count, bool) or not isinstance(count, int) or not 1 <= count <= MOST_TAGS:
+        raise RequestError(f"top must be from 1 to {MOST_TAGS}, not {count!r}")
+    return count
+
+
+def tag_request(**style: Unpack[Style]) -> Request:
+    """A preset gives tags its other options, but a sentence's own are refused."""
+    if unfit := [name for name in NOT_FOR_TAGS if style.get(name)]:
+        raise RequestError(f"{unfit[0]} does not apply to tags")
+    return replace(Request.of(**style), words=None, level=None)
 
 
 def candidate_count(count: object) -> int:

@@ -49,7 +49,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Caption:
-    """One sentence about one image."""
+    """One sentence about one image, or a paragraph."""
 
     caption: str
     words: int
@@ -96,6 +96,22 @@ class Grid:
     """One image at every length band and level, band by band."""
 
     cells: tuple[Cell, ...]
+
+
+@dataclass(frozen=True)
+class Tag:
+    """A word or a short phrase that is true of an image."""
+
+    tag: str
+    support: float
+    """0 to 1: how surely and how plainly the image shows it. The user's own words have 1."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tags(Caption):
+    """An image's tags, best first. The caption is their text, parted by commas."""
+
+    tags: tuple[Tag, ...]
 
 
 @dataclass(frozen=True)
@@ -161,6 +177,8 @@ class Description(Explanation):
     relations: tuple[Relation, ...]
     turned: int = 0
     """Degrees clockwise that the image was turned to stand upright; boxes are of the turned one."""
+    paragraph: str | None = None
+    """The image in several sentences, if that was asked for."""
 
 
 def doubts_in_words(caption: Caption) -> str:

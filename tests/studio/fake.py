@@ -77,7 +77,7 @@ class FakeCaptioner:
         self._note("explain", image)
         return _explained(str(caption or _caption(style)), image.size)
 
-    def describe(self, image, boxes=None, upright=False, **style):
+    def describe(self, image, boxes=None, upright=False, paragraph=False, **style):
         self._note("describe", image, **style)
         regions = tuple(
             Region(_box(name, image.size), name, 0.9, f"a {colour} {name}", (colour,))

@@ -80,8 +80,18 @@ def verdicts(
 def thing_verdicts(scene: Scene, things: Sequence[NounPhrase]) -> list[Verdict]:
     """Whether each is there at all, by the base model and the detector."""
     said = [Statement(Form.THING, it.span, it.name, it) for it in things]
+    return statement_verdicts(scene, said, detector=True)
+
+
+def statement_verdicts(
+    scene: Scene, said: Sequence[Statement], *, detector: bool = False
+) -> list[Verdict]:
+    """For statements that are part of no sentence."""
     _ask_about([(scene, said)])
-    return [Verdict(it, _weighed(scene, it, (), detector_clue(scene, it))) for it in said]
+    return [
+        Verdict(it, _weighed(scene, it, (), detector_clue(scene, it) if detector else None))
+        for it in said
+    ]
 
 
 def _ask_about(said: Iterable[tuple[Scene, Sequence[Statement]]]) -> None:

@@ -17,6 +17,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     captions.caption,
     captions.grid,
+    captions.tags,
     evidence.describe,
     evidence.explain,
     score.score,

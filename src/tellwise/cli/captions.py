@@ -1,4 +1,4 @@
-"""The `caption`, `grid` and `download` commands."""
+"""The `caption`, `grid`, `tags` and `download` commands."""
 
 from itertools import groupby
 
@@ -7,7 +7,8 @@ import typer
 from tellwise.cli import options
 from tellwise.cli.output import complain, printable
 from tellwise.cli.reporting import each_of, report
-from tellwise.results import Caption, Grid
+from tellwise.request import NOT_FOR_TAGS, USUAL_TAGS
+from tellwise.results import Caption, Grid, Tags
 
 
 @options.styled()
@@ -24,7 +25,7 @@ def caption(
     lexicon_scale: options.LexiconScale = None,
     json: options.Json = False,
 ) -> None:
-    """Describe each image in one sentence."""
+    """Describe each image in one sentence, or in a paragraph."""
 
     def show(image: str, result: Caption) -> None:
         print(printable(f"{image}: {result}" if len(images) > 1 else str(result)))
@@ -49,6 +50,28 @@ def grid(
     captioner, style = options.captioner_of(context), options.style_of(context)
     grids = each_of(images, lambda image: captioner.grid(image, **style))
     report(images, grids, None if json else _show_grid)
+
+
+@options.styled(without=NOT_FOR_TAGS)
+def tags(
+    context: typer.Context,
+    images: options.Images,
+    top: options.Top = None,
+    model: options.Model = None,
+    device: options.Device = "auto",
+    lexicon: options.LexiconFile = None,
+    lexicon_scale: options.LexiconScale = None,
+    json: options.Json = False,
+) -> None:
+    """List each image's things, attributes, actions, setting, medium and framing, best first."""
+
+    def show(image: str, result: Tags) -> None:
+        print(printable(f"{image}: {result}" if len(images) > 1 else str(result)))
+
+    captioner, style = options.captioner_of(context), options.style_of(context)
+    most = USUAL_TAGS if top is None else top
+    found = each_of(images, lambda image: captioner.tags(image, top=most, **style))
+    report(images, found, None if json else show)
 
 
 def download(device: options.Device = "auto") -> None:

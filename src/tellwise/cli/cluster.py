@@ -3,6 +3,7 @@
 import importlib.util
 import re
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -45,6 +46,7 @@ def batch_on_ray(context: typer.Context, source: Path) -> Report:
     lexicon = given["lexicon"] and Path(given["lexicon"])
     ratings = options.ratings_of(lexicon, given["lexicon_scale"])
     job = BatchJob(options.choices_of(context), given["model"], lexicon, given["dense"])
+    job = replace(job, tags=options.tags_of(context), paragraphs=False)  # a row has no such column
     open_model = partial(Captioner, job.model_path, device=device, lexicon=ratings)
     kind = ",".join(format_names(given["write"] or ["parquet"]))
     parts = Parts(Path(given["out"]), kind, source_folder(source), job)

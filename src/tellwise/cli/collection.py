@@ -1,5 +1,6 @@
 """The `batch`, `export`, `status` and `restore` commands."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -47,6 +48,7 @@ XmpDescription = Annotated[
 ]
 XmpKeywords = Annotated[bool, _files("Also merge the nouns into dc:subject.", "--xmp-keywords")]
 Dense = Annotated[bool, Option("--dense", help="Write a detailed sentence, as `describe` does.")]
+Tags = Annotated[bool, Option("--tags", help="Write tags, as `tags` does.")]
 Redo = Annotated[bool, Option("--redo", help="Refresh Tellwise's own untouched text.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the plan, and change nothing.")]
 Ray = Annotated[
@@ -73,6 +75,8 @@ def batch(
     focus: options.Focus = None,
     ignore: options.Ignore = None,
     dense: Dense = False,
+    tags: Tags = False,
+    top: options.Top = None,
     redo: Redo = False,
     dry_run: DryRun = False,
     include: Include = None,
@@ -115,6 +119,7 @@ def batch(
         raise RequestError("--workers needs --ray; on one machine, use --ray local")
     ratings = options.ratings_of(lexicon, lexicon_scale)
     job = BatchJob(options.choices_of(context), model, lexicon, dense, redo, _outputs_of(context))
+    job = replace(job, tags=options.tags_of(context))
     selection, report = Selection(include or (), exclude or ()), Report()
     with (
         Collection(folder, db, scratch=dry_run) as collection,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 from typer import Argument, Context, Option
 
 from tellwise.errors import RequestError
-from tellwise.request import MOST_CANDIDATES, STYLE_OPTIONS, STYLE_TYPES, Choices, Style
+from tellwise.request import MOST_CANDIDATES, STYLE_OPTIONS, STYLE_TYPES, USUAL_TAGS, Choices, Style
 
 if TYPE_CHECKING:
     from tellwise.captioner import Captioner
@@ -71,6 +71,7 @@ def _style_flag(name: str, text: str | None, default: Any) -> inspect.Parameter:
 Candidates = Annotated[
     int | None, Option(metavar="K", help=f"Show the best K captions, up to {MOST_CANDIDATES}.")
 ]
+Top = Annotated[int | None, Option(metavar="N", help=f"At most N tags; {USUAL_TAGS} by default.")]
 Rank = Annotated[
     str | None,
     Option(metavar="NAME", help="learned (the default), likelihood, match, bow or tfidf."),
@@ -134,6 +135,14 @@ def choices_of(context: Context) -> Choices:
     """The same with the candidates, ranker and boxes."""
     names = Choices.__annotations__.keys() & context.params.keys()
     return cast(Choices, {**style_of(context), **{name: context.params[name] for name in names}})
+
+
+def tags_of(context: Context) -> int | None:
+    """How many tags a batch writes in place of a sentence, if it does."""
+    wanted, top = context.params["tags"], context.params["top"]
+    if top is not None and not wanted:
+        raise RequestError("--top needs --tags")
+    return (USUAL_TAGS if top is None else top) if wanted else None
 
 
 def captioner_of(context: Context) -> "Captioner":

@@ -25,16 +25,33 @@ def write(
     if scene.models.can(Ability.REGIONS):
         return scene.models.writer.describe_regions(scene.encoded, boxes, request, lexicon)
     opening = opening_of(scene, request, lexicon)
+    regions = _regions(scene, boxes, opening.sentence, request, lexicon)
+    return sentence_of(scene, opening, regions, request, lexicon), regions
+
+
+def _regions(
+    scene: Scene, boxes: Sequence[Box], text: str, request: Request, lexicon: Lexicon
+) -> list[Region]:
+    """Under the names that the text gives them."""
     if boxes:
         regions = given_regions(scene, boxes, request, lexicon)
     else:
         regions = object_regions(scene, request, lexicon) + background_regions(scene)
-    regions = renamed(scene, regions, opening.sentence)
-    return sentence_of(scene, opening, regions, request, lexicon), regions
+    return renamed(scene, regions, text)
 
 
-def describe(scene: Scene, boxes: Sequence[Box], request: Request, lexicon: Lexicon) -> Description:
-    caption, regions = write(scene, boxes, request, lexicon)
+def describe(
+    scene: Scene,
+    boxes: Sequence[Box],
+    request: Request,
+    lexicon: Lexicon,
+    caption: Caption | None = None,
+) -> Description:
+    """`caption` is a text to trace to the regions, in place of the sentence written from them."""
+    if caption:
+        regions = _regions(scene, boxes, caption.caption, request, lexicon)
+    else:
+        caption, regions = write(scene, boxes, request, lexicon)
     located = locate(scene, caption.caption, claims=caption.claims)
     indices = trace(located, regions, grow=not boxes)
     traced = [(each.phrase, index) for each, index in zip(located, indices, strict=True)]

@@ -78,7 +78,10 @@ class Frame:
 
 def _subject_phrases(subject: str, *, article: bool = True) -> tuple[str, str]:
     """The subject as it opens a sentence, and as the model sees it."""
-    known = _without_triggers(subject)
+    known, last = _without_triggers(subject), subject.rpartition(" ")[2]
+    # After a trigger word stands the subject's class, even if it is too new for the lexicon.
+    is_new_word = not known and last != subject and last.isalpha() and last.islower()
+    known = last if is_new_word else known
     if not known:
         return subject, capitalised(subject)
     first = subject.split()[0]
@@ -86,6 +89,7 @@ def _subject_phrases(subject: str, *, article: bool = True) -> tuple[str, str]:
         return capitalised(subject), capitalised(known)
     phrase = takewhile(lambda word: word.lower not in LINKS, tag(known))
     nouns = [word for word in phrase if word.text.islower() and wordnet.is_noun(word.lemma)]
+    nouns = list(tag(known)) if is_new_word else nouns
     if not nouns or not article:
         return subject, capitalised(known) if article else known  # a name
     head = nouns[-1]

@@ -24,8 +24,10 @@ from tellwise.request import (
     Request,
     Style,
     candidate_count,
+    tag_count,
+    tag_request,
 )
-from tellwise.results import Caption, Description
+from tellwise.results import Caption, Description, Tags
 
 _CANDIDATES_FOR_A_TASTE = 8
 
@@ -37,7 +39,11 @@ class Model(Protocol):
         self, images: Iterable[Image.Image], /, **choices: Unpack[Choices]
     ) -> Iterator[Caption | ImageError]: ...
 
-    def describe(self, image: Image.Image, /, **style: Unpack[Style]) -> Description: ...
+    def describe(
+        self, image: Image.Image, /, *, paragraph: bool, **style: Unpack[Style]
+    ) -> Description: ...
+
+    def tags(self, image: Image.Image, /, *, top: int, **style: Unpack[Style]) -> Tags: ...
 
 
 @dataclass(frozen=True)
@@ -51,12 +57,22 @@ class BatchJob:
     outputs: Outputs = field(default_factory=Outputs)
     feedback: tuple[str, ...] = ()
     """The events of the taste to rank by."""
+    tags: int | None = None
+    """Write at most this many tags, in place of a sentence."""
+    paragraphs: bool = True
+    """Write one beside each dense sentence, as its long description."""
 
     def __post_init__(self) -> None:
         if self.dense and self._extras:
             raise RequestError(f"--dense cannot be used with --{min(self._extras)}")
+        if self.tags is not None and (self.dense or self._extras):
+            raise RequestError(f"--tags cannot be used with --{min(self._extras, default='dense')}")
         # A wrong call is refused before any work, and even if there is none to do.
         _ = self.settings, self.boxes
+        if self._request.max_tokens:
+            from tellwise.search.limits import require_room
+
+            require_room(self._request)
         if "candidates" in self._extras:
             candidate_count(self._extras["candidates"])
         if "rank" in self._extras:
@@ -66,7 +82,7 @@ class BatchJob:
 
     def with_taste_of(self, collection: Collection) -> "BatchJob":
         """Rank by the collection's feedback, unless a ranker was named."""
-        if self.dense or "rank" in self._extras:
+        if self.dense or self.tags or "rank" in self._extras:
             return self
         return replace(self, feedback=tuple(collection.feedback()))
 
@@ -88,8 +104,8 @@ class BatchJob:
     def settings(self) -> dict[str, Any]:
         """Who writes the captions, as it is stored."""
         settings: dict[str, Any] = {"tellwise": __version__, "model": self.model_path or "default"}
-        lengths = DENSE_WORDS if self.dense else (FEWEST_WORDS, MOST_WORDS)
-        settings |= Request.of(lengths, **self._style).asked() | self._extras
+        settings |= self._request.asked() | self._extras
+        settings |= {} if self.tags is None else {"tags": True, "top": tag_count(self.tags)}
         settings |= {"rank": "taste"} if self.feedback else {}
         settings |= {"dense": self.dense, "lexicon": self.lexicon and self.lexicon.name}
         return dict(json.loads(json.dumps({name: v for name, v in settings.items() if v})))
@@ -97,7 +113,7 @@ class BatchJob:
     def captions(
         self, model: Model, images: Iterable[Image.Image]
     ) -> Iterator[Caption | ImageError]:
-        if self.dense:
+        if self.dense or self.tags:
             return (self._described(model, image) for image in images)
         choices = {**self._style, **self._extras}
         if self.feedback:
@@ -108,12 +124,20 @@ class BatchJob:
             choices.setdefault("candidates", _CANDIDATES_FOR_A_TASTE)
         return model.stream(images, **choices)
 
-    def _described(self, model: Model, image: Image.Image) -> Description | ImageError:
+    def _described(self, model: Model, image: Image.Image) -> Caption | ImageError:
         try:
             with warnings.catch_warnings(action="ignore", category=CaptionWarning):
-                return model.describe(image, **self._style)
+                if self.tags:
+                    return model.tags(image, top=self.tags, **self._style)
+                return model.describe(image, paragraph=self.paragraphs, **self._style)
         except ImageError as error:
             return error
+
+    @property
+    def _request(self) -> Request:
+        if self.tags is not None:
+            return tag_request(**self._style)
+        return Request.of(DENSE_WORDS if self.dense else (FEWEST_WORDS, MOST_WORDS), **self._style)
 
     @property
     def _style(self) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from tellwise.collection.store.doubt import doubt_of
 from tellwise.collection.store.history import COLUMNS, Step
 from tellwise.collection.store.photo import Photo, file_digest, searchable
 from tellwise.errors import RequestError
+from tellwise.request import MOST_WORDS
 from tellwise.results import Caption, Description
 
 LONGEST_TEXT = 10_000
@@ -113,7 +114,7 @@ def drafted(collection: Collection, result: Caption, settings: dict[str, Any]) -
     collection.db.rows("INSERT OR IGNORE INTO writers (settings) VALUES (?)", writer)
     return {
         "caption": result.caption,
-        "description": _details(result) if isinstance(result, Description) else None,
+        "description": _paragraph(result, settings),
         "writer": collection.db.value("SELECT id FROM writers WHERE settings = ?", writer),
         "approved": False,
         "unmet": "\n".join(result.unmet),
@@ -256,6 +257,9 @@ def _drop_candidates(collection: Collection, photo: int) -> None:
     collection.db.rows("DELETE FROM candidates WHERE photo = ?", photo)
 
 
-def _details(description: Description) -> str:
-    phrases = dict.fromkeys(region.phrase.strip(" .") for region in description.regions)
-    return " ".join(f"{phrase[0].upper()}{phrase[1:]}." for phrase in phrases if phrase)
+def _paragraph(result: Caption, settings: dict[str, Any]) -> str | None:
+    """The long description, which XMP keeps as the extended one."""
+    if isinstance(result, Description):
+        return result.paragraph
+    _, most = settings.get("words", (0, 0))
+    return result.caption if most > MOST_WORDS else None

@@ -25,11 +25,12 @@ _VERSION = 1
 
 
 class Role(StrEnum):
-    """What an adapter writes. The value is its name in `tellwise train`."""
+    """What an adapter writes. The value names its file, and its command in `tellwise train`."""
 
     CAPTION = "adapter"
     REGION = "region-adapter"
     FUSION = "fusion-adapter"
+    DETAIL = "detail-adapter"
 
     def file(self, folder: Path) -> Path:
         return folder / f"{self}.safetensors"

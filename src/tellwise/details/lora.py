@@ -1,0 +1,129 @@
+"""Captions to train a LoRA on. They say what varies, and leave the rest to the trigger word."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from tellwise.details import prompts
+from tellwise.details.assembling import assembled, content_of
+from tellwise.details.paragraph import Notes, about_subject, require_prompts
+from tellwise.details.view import medium_of, view_of, view_sentences
+from tellwise.details.writing import Prompt, Sentence, ban_of, is_sound, sentences_for, shifted
+from tellwise.errors import ModelError
+from tellwise.language.grammar import indefinite_article
+from tellwise.language.lexicon import Lexicon
+from tellwise.language.noun_phrases import NounPhrase, is_alive
+from tellwise.language.tagging import tag
+from tellwise.language.word_classes import DETERMINERS, LINKS
+from tellwise.models.protocol import Ability
+from tellwise.request import Request
+from tellwise.results import Caption
+from tellwise.scene import Scene
+from tellwise.search.frame import Frame
+
+STYLE_WORDS = (
+    *sorted(prompts.MEDIUM_NOUNS),
+    *"animated anime drawn illustrated monochrome painted pixel pixelated sepia sprite style "
+    "stylized vintage".split(),
+)
+_COPULA = re.compile(r" (is|are) ")
+_WEARS = re.compile(r" (?:wears?|is wearing|are wearing) ")
+
+
+def lora_caption(scene: Scene, request: Request, lexicon: Lexicon) -> Caption:
+    require_prompts(scene, "a caption for a LoRA")
+    write = _of_subject if request.subject else _of_style
+    return write(scene, request, lexicon)
+
+
+def with_medium_named(scene: Scene, request: Request) -> Request:
+    """For a picture that is no photo, the same request, led in by "A painting of"."""
+    has_lead = bool(request.prefix) and request.prefix.split()[-1].lower() in LINKS
+    medium = None if has_lead else medium_of(scene, request)
+    if not medium or medium.tag.endswith("photo") or ban_of(request).first(medium.phrase):
+        return request
+    lead = f"{indefinite_article(medium.phrase)} {medium.phrase} of".capitalize()
+    return replace(request, prefix=Frame(request.prefix).around(lead))
+
+
+def class_of(subject: str) -> NounPhrase | None:
+    """The plushie of "sks plushie". A bare trigger word or a name has none."""
+    words = tag(Frame.of(Request(subject=subject)).stand_in)
+    named = tuple(takewhile(lambda it: it.lower not in LINKS - DETERMINERS, words))
+    if len(named) < 2 or not named[-1].text.islower():
+        return None
+    return NounPhrase(named, " ".join(it.text for it in named))
+
+
+def _of_subject(scene: Scene, request: Request, lexicon: Lexicon) -> Caption:
+    """Its looks are never asked for, and its own words in the model's sentence are cut off."""
+    thing = class_of(request.subject)
+    name = thing.name if thing else "main subject"
+    is_plural = bool(thing and (thing.is_plural or thing.head.lower.endswith("sses")))
+    verb = "are" if is_plural else "is"
+    pose = Prompt(prompts.POSE.format(name), f"The {name} {verb}") if thing else None
+    asked = [pose or Prompt(prompts.CONTENT), Prompt(prompts.BACKGROUND)]
+    if not thing or is_alive(thing):
+        asked.append(Prompt(prompts.CLOTHES.format(thing.name if thing else "person")))
+    poses, backgrounds, *worn = sentences_for(scene, asked, request, lexicon)
+    own = content_of(request.subject)
+    if not thing and poses and (seen := prompts.subject_of(poses[0].text)):
+        own |= content_of(seen.name)
+        worn = worn if is_alive(seen) else []
+    first = _first_sentence(poses, own, verb, request)
+    notes = Notes(scene, request, lexicon, [first.text])
+    openings = [first, *filter(None, (_dressed(first, it) for own in worn for it in own[:1]))]
+    background = notes.keep([it for it in backgrounds if not content_of(it.text) & own])
+    view = []
+    if scene.models.can(Ability.ADAPTERS):
+        view = view_sentences(view_of(scene, request).without(ban_of(request)))
+    return assembled(openings, [background, view], request, lexicon)
+
+
+def _first_sentence(
+    poses: Sequence[Sentence], own: set[str], verb: str, request: Request
+) -> Sentence:
+    """The user's prefix and subject, and then what the model says that it is doing."""
+    frame = Frame.of(replace(request, suffix=""))
+    named = frame.around(frame.stand_in)
+    # "A photo of a dog" goes on with "lying", and "A dog" with "is lying".
+    is_led_in = bool(request.prefix) and not frame.prefix
+    start = f"{named} " if is_led_in else f"{named} {verb} "
+    for pose in poses:
+        if (copula := _COPULA.search(pose.text)) and not own & content_of(
+            pose.text[copula.end() :]
+        ):
+            claims = shifted(pose.claims, len(start) - copula.end(), start=copula.end())
+            return Sentence(start + pose.text[copula.end() :], claims, pose.risk)
+    return Sentence(f"{named}.")
+
+
+def _dressed(first: Sentence, clothes: Sentence) -> Sentence | None:
+    """With ", wearing a red coat", which spares naming the subject again."""
+    wears = _WEARS.search(clothes.text)
+    if not wears or not is_sound(clothes) or "wearing" in first.text:
+        return None
+    start = f"{first.text.removesuffix('.')}, wearing "
+    claims = shifted(clothes.claims, len(start) - wears.end(), start=wears.end())
+    # Clothes are what most needs saying, or the trigger word learns them.
+    return Sentence(start + clothes.text[wears.end() :], first.claims + claims, first.risk)
+
+
+def _of_style(scene: Scene, request: Request, lexicon: Lexicon) -> Caption:
+    content = replace(request, avoid=(*request.avoid, *STYLE_WORDS))
+    (found,) = sentences_for(scene, [Prompt(prompts.CONTENT)], content, lexicon)
+    if not found:
+        raise ModelError("the model wrote no sentence; its adapter may be damaged")
+    frame, text = Frame(request.prefix), found[0].text
+    claims = found[0].claims
+    is_led_in = bool(request.prefix) and request.prefix.split()[-1].lower() in LINKS
+    if is_led_in and (copula := _COPULA.search(text)):
+        before = tuple(it for it in claims if it.span[1] <= copula.start())
+        claims = before + shifted(claims, 1 - len(copula[0]), start=copula.end())
+        text = f"{text[: copula.start()]} {text[copula.end() :]}"
+    whole = frame.around(text)
+    first = Sentence(whole, shifted(claims, len(whole) - len(text)))
+    notes = Notes(scene, content, lexicon, [text])
+    slots = notes.write(about_subject(prompts.subject_of(text)))
+    return assembled([first], slots, request, lexicon)
