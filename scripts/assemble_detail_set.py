@@ -1,4 +1,4 @@
-"""Make the rows that the detail adapter is trained on, for `scripts.train_prompted`.
+"""Make the rows that the detail adapter is trained on, for `scripts.tuning.prompted`.
 
 Usage: python -m scripts.assemble_detail_set DATA_FOLDER OUT.jsonl
 
@@ -135,7 +135,10 @@ def things_in(sentence: str) -> list[NounPhrase]:
 
 
 def things_row(
-    own: Sequence[str], captions: Sequence[str], boxes: Sequence[tuple[str, Box]], facts: str
+    own: Sequence[str],
+    captions: Sequence[str],
+    boxes: Sequence[tuple[str, Box]],
+    facts: Sequence[str],
 ) -> Row:
     """What two people named, or a label; and then each boxed class, the largest first."""
     named = [it for text in captions for it in {it.singular: it for it in things_in(text)}.values()]
@@ -143,14 +146,15 @@ def things_row(
     agreed = [
         max((it.name for it in named if it.singular == name), key=spelling.__getitem__)
         for name, count in votes.most_common()
-        if count > 1 or re.search(rf"\b{re.escape(name)}", facts)
+        if count > 1 or re.search(rf"\b{re.escape(name)}", "; ".join(facts))
     ]
     labelled = [it.name for text in own for it in things_in(text)]
+    coloured = [it.name for _, it in coloured_things(facts) if it.head.lemma not in _VAGUE]
     names = _distinct([*labelled[:1], *agreed[:3], *labelled[1:3]])
     for name, _ in sorted(boxes, key=lambda it: -it[1].area):
         if name not in named_objects(", ".join(names)):
             names.append("table" if name == "dining table" else name)
-    return prompts.THINGS, _listed(_distinct([*names, *agreed, *labelled]))
+    return prompts.THINGS, _listed(_distinct([*names, *agreed, *labelled, *coloured]))
 
 
 def attributes_in(sentences: Iterable[str]) -> Iterator[str]:
@@ -172,6 +176,14 @@ def attributes_among(facts: Iterable[str]) -> Iterator[str]:
             words = words[:-1] if words and words[-1] in _POSTURES else words
             if 1 < len(words) < 4 and len(COLOURS.intersection(words)) < 2:
                 yield " ".join(words)
+
+
+def coloured_things(facts: Iterable[str]) -> Iterator[tuple[str, NounPhrase]]:
+    for said in attributes_among(facts):
+        colour = re.match(r"(?:dark |light )?(\w+)", said)
+        things = noun_phrases(f"the {said}")
+        if colour and colour[1] in COLOURS and things and not is_alive(things[0]):
+            yield colour[0], things[0]
 
 
 def actions_in(sentence: str) -> Iterator[str]:
@@ -218,6 +230,10 @@ def _suits_a_pose(word: Word) -> bool:
 def fact_rows(facts: Sequence[str]) -> Iterator[Row]:
     if light := next((name for said, name in _LIGHTS.items() if said in facts), None):
         yield prompts.LIGHT, f"{light.title()}."
+    for colour, thing in list(coloured_things(facts[1:]))[-2:]:
+        if not is_worn(thing):
+            verb = "are" if thing.is_plural else "is"
+            yield prompts.ABOUT.format(thing.name), f"The {thing.name} {verb} {colour}."
     wearer = re.match(r"1 (man|woman|boy|girl|person|child|skier|surfer|snowboarder)\b", facts[0])
     worn = []
     for fact in facts[1:]:
@@ -242,9 +258,10 @@ def rows_of(
     own = sentences_of(label) if label else []
     derived = [*fact_rows(facts)] if facts and not label else []
     if own or captions:
-        derived.append(things_row(own, captions, boxes, "; ".join(facts)))
+        derived.append(things_row(own, captions, boxes, facts))
         actions = [*(it for text in own for it in actions_in(text)), *agreed_actions(captions)]
-        derived.append((prompts.ACTIONS, _listed(_distinct(actions))))
+        if label or facts:
+            derived.append((prompts.ACTIONS, _listed(_distinct(actions))))
     if own or facts:
         attributes = _distinct([*attributes_in(own), *attributes_among(facts)])
         derived.append((prompts.ATTRIBUTES, _listed(attributes)))
