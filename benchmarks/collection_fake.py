@@ -17,7 +17,7 @@ from PIL import Image
 from tellwise.boxes import WHOLE, in_shares, parse_boxes
 from tellwise.cli import main
 from tellwise.errors import BoxError
-from tellwise.results import Candidate, Caption, Description, Region
+from tellwise.results import Candidate, Caption, Description, Region, Tag, Tags
 
 _PHOTOS_AT_ONCE = 8
 
@@ -68,8 +68,14 @@ class FakeCaptioner:
     def describe(self, image: Image.Image, paragraph: bool = False, **style: Any) -> Description:
         phrases = ("a brown dog", "two tennis rackets")
         regions = tuple(Region(WHOLE, phrase.split()[-1], 1.0, phrase, ()) for phrase in phrases)
-        caption = vars(self.caption(image, **style))
+        caption = dict(vars(self.caption(image, **style)))
+        caption["paragraph"] = "A brown dog. Two tennis rackets." if paragraph else None
         return Description(**caption, size=image.size, groundings=(), regions=regions, relations=())
+
+    def tags(self, image: Image.Image, top: int = 20, **style: Any) -> Tags:
+        names = [*filter(None, [style.get("prefix")]), "dog", "tennis racket", "outdoors"][:top]
+        text, tags = ", ".join(names), tuple(Tag(name, 0.9) for name in names)
+        return Tags(text, len(text.split()), 0.5, 3, True, tags=tags)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,8 @@ from tellwise.results import (
     Grounding,
     Region,
     Relation,
+    Tag,
+    Tags,
 )
 
 SUBJECTS = {1: "An animal", 2: "A pet", 3: "A cat", 4: "A grey cat", 5: "A striped cat"}
@@ -85,6 +87,12 @@ class FakeCaptioner:
         )
         explained = _explained("A grey cat watches a red ball on the floor.", image.size)
         return Description(**vars(explained), regions=regions, relations=(Relation(0, "near", 1),))
+
+    def tags(self, image, top=20, **style):
+        self._note("tags", image, **style)
+        names = [*filter(None, [style.get("prefix")]), "cat", "ball", "indoors"][:top]
+        tags = tuple(Tag(name, 0.9) for name in names)
+        return Tags(**vars(_measured(", ".join(names), 3)), tags=tags)
 
     def _note(self, kind, image, **asked):
         self.calls.append(SimpleNamespace(kind=kind, size=image.size, asked=asked))
