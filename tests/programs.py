@@ -17,6 +17,7 @@ _COMMANDS = {
     # Windows has a `convert` of its own, for disks.
     "ImageMagick": ("magick",) if sys.platform == "win32" else ("magick", "convert"),
     "Java": ("java",),
+    "LibreOffice": ("soffice", "/Applications/LibreOffice.app/Contents/MacOS/soffice"),
     "tiffcp": ("tiffcp",),
 }
 

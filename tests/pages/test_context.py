@@ -32,6 +32,18 @@ SAYS = "The boats come in at dawn."
             f"<li><div><img src=a.png></div><h3>Port</h3><p>{SAYS}</li>",
             ("Port", SAYS),
         ),
+        (
+            "a.md",
+            f'{SAYS}\n\n<div><img src=b alt=B><div class="thecap">Of another picture</div></div>'
+            '<div class="wp-caption"><img src=a.png><p class="wp-caption-text">A <b>pier</b></div>',
+            ("A pier", SAYS),
+        ),
+        ("a.md", f"{SAYS}\n\n![](a.png)\n*Pier*", ("Pier", SAYS)),
+        ("a.md", f"![](a.png)\n\n<small>Pier</small>\n\n*The* {SAYS}", ("Pier", f"The {SAYS}")),
+        ("a.md", f"{SAYS}\n\nFigure 1. Pier\n\n![](a.png)", ("Figure 1. Pier", SAYS)),
+        ("a.md", f"> [!info]- {SAYS}\n\n$$\nf(x) = a + b + c + d\n$$\n\n![](a.png)", (SAYS,)),
+        ("a.md", f"{SAYS}\n```{{figure}} a.png\n:name: a\n\nThe\npier\n```", ("The pier", SAYS)),
+        ("a.md", f'{SAYS}\n\n{{{{< figure src="a.png" title="Pier" >}}}}', ("Pier", SAYS)),
         ("a.qmd", f"# Port {{#sec-a}}\n\n{SAYS}\n\n![Pier](a.png)", ("Port", "Pier", SAYS)),
         (
             "a.rst",
@@ -50,6 +62,12 @@ def test_the_model_is_told_the_heading_caption_and_paragraph(cli, site, model, n
     site(name, source)
     (record,) = cli("alt", ".", "--json").records
     assert model.contexts == [record["context"]] == ["\n\n".join(parts)]
+
+
+def test_a_note_is_headed_by_its_name_and_a_video_in_it_is_no_image(cli, site):
+    site(".obsidian/app.json", "{}")
+    site("Port.md", "![](https://www.youtube.com/watch?v=a) ![](talk.mp4) ![[a.png]]")
+    assert [each["context"] for each in cli("alt", ".", "--json").records] == ["Port"]
 
 
 def test_the_users_context_comes_first(cli, site, model):

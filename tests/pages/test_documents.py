@@ -7,7 +7,9 @@ import re
 import struct
 import subprocess
 import zipfile
+from datetime import date
 from pathlib import Path
+from xml.etree import ElementTree
 
 import docx
 import nbformat
@@ -19,7 +21,10 @@ from nbformat import v4
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
-from tests.pages.documents import epub, mark_decorative, members_of, saved, word, zipped
+from tellwise.pages.formats.charts import smartart_in_words
+from tellwise.pages.formats.xml import parse_xml as parse_xml_tree
+from tests.pages.documents import epub, mark_decorative, members_of, powerpoint, saved, word, zipped
+from tests.programs import require
 
 
 def outline(records):
@@ -93,13 +98,66 @@ def test_powerpoint(cli, site, model, photo):
 
     records = cli("alt", "a.pptx", "--apply", "--json").records
     assert outline(records) == [
-        *(("slide 1", "captioned"), ("slide 2", "captioned"), ("slide 2", "manual"))
+        *(("slide 1", "captioned"), ("slide 2", "captioned"), ("slide 2", "review"))
     ]
-    assert "a chart" in records[2]["reason"]
+    assert records[2]["text"] == "Pie chart of b, for a."
     assert (model.seen[0].size, model.contexts[0]) == ((16, 24), "Our boats\n\nThe ferry")
     slides = pptx.Presentation("a.pptx").slides
     texts = [text for slide in slides for text in slide._element.xpath("//p:pic//@descr")]
     assert texts == ["A cat.", "image.png", "A cat.", "image.png"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "title", "series", "categories", "text"),
+    [
+        ("BAR_STACKED", "Q3 <sales>", ["East", "West"], ["Tea", "Rum"],
+         'Stacked bar chart "Q3 <sales>" of East and West, for Tea and Rum.'),
+        ("LINE", None, ["Rain"], range(1990, 2021), "Line chart of Rain, from 1990 to 2020."),
+        ("LINE", "Rain", ["Rain"], [date(2024, 1, 5), date(2024, 2, 5)], 'Line chart "Rain".'),
+        ("COLUMN_CLUSTERED", None, ["Series 1"], list("abcdefg"),
+         "Column chart, for a, b, c, d, e, f and g."),
+        ("PIE", None, ["Share"], [f"A long name {it}" for it in "abcdefghij"],
+         "Pie chart of Share, for A long name " + ", A long name ".join("abcdef") + " and 4 more."),
+    ],
+)  # fmt: skip
+def test_a_chart_that_office_draws_is_told_in_its_own_words(
+    cli, site, model, kind, title, series, categories, text
+):
+    deck, table = pptx.Presentation(), CategoryChartData()
+    table.categories = categories
+    for name in series:
+        table.add_series(name, [1] * len(categories))
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    chart = shapes.add_chart(XL_CHART_TYPE[kind], 0, 0, 9, 9, table).chart
+    chart.has_title = bool(title)
+    if title:
+        chart.chart_title.text_frame.text = title
+    site("a.pptx", saved(deck))
+    assert [each["status"] for each in cli("alt", ".", "--apply", "--json").records] == ["review"]
+    assert pptx.Presentation("a.pptx").slides[0]._element.xpath("//@descr") == [text]
+    assert model.seen == []
+
+
+def test_smartart_is_told_in_its_own_words():
+    points = "".join(
+        f'<pt modelId="{at}" {kind}><t><p><r><t>{text}</t></r></p></t></pt>'
+        for at, (kind, text) in enumerate([("", "Plan"), ('type="sibTrans"', "1"), ("", "Do")])
+    )
+    assert (
+        smartart_in_words(parse_xml_tree(f"<ptLst>{points}</ptLst>")) == "Diagram of Plan and Do."
+    )
+
+
+@pytest.mark.needs("LibreOffice")
+def test_libreoffice_shows_the_text(cli, site, model, photo, tmp_path):
+    model.text = 'Café "<Mia> & Co" 😀'
+    files = {site("a.docx", word(photo(1))): "fodt", site("b.pptx", powerpoint(photo(1))): "fodp"}
+    assert cli("alt", ".", "--apply").status == 0
+    office = [require("LibreOffice"), f"-env:UserInstallation={tmp_path.as_uri()}/profile"]
+    for file, kind in files.items():
+        subprocess.run([*office, "--convert-to", kind, file], check=True, capture_output=True)
+        converted = ElementTree.parse(file.with_suffix(f".{kind}"))
+        assert [each.text for each in converted.findall(".//{*}frame/{*}desc")] == [model.text]
 
 
 def test_epub_keeps_every_other_member_as_it_was(cli, site, model, photo):

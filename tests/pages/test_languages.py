@@ -64,6 +64,14 @@ PAGES = {
         "| ![[a.png«\\|T»]] |\n|---|\n| ![[a.png«\\|T»\\|30]] |\n\n![[a.png«|T»]]",
         "![«T»|300](a.png) ![Mine|300](a.png) ![2024](a.png)",
         "![«T»]({{ site.url }}{{site.baseurl}}/a.png) ![«T»]({% link a.png %})",
+        '[![«T»](a.png)](big.JPG?v=1) <a href="{{ site.url }}/a.png"><img src=a¶></a>',
+        '{{< figure src="a b.png"¶ >}}\n![«T»](a)\n\n{{% figure\n  title="A > b" src=a.png¶\n/%}}',
+        '{{< figure src=a alt="Mine" >}} {{< figure src=a caption="Mine" >}} `{{< figure src=a >}}`',
+        "```{figure} a.png«\n:alt: T»\n:name: a\n\nCaption\n```\n:::{image} a«\n:alt: T»\n:::",
+        "- ```{image} a«\n  :alt: T»\n  ```\n\n```{figure} a\n---«\nalt: T»\nname: a\n---\nWords\n```",
+        "````{note} A\n:class: b\n![«T»](a)\n```{image} a«\n:alt: T»\n```\n````\n![«T»](a)",
+        "```{image} a\n:alt: Mine\n```\n````md\n```{image} a\n```\n````\n```{python}\n![](a)\n```",
+        "    ```{image} a\n    ```\n\n<!--\n```{image} a\n```\n-->",
     ],
     ".qmd": [
         '![](a.png)«{fig-alt="T"}»\n\n![Caption](a.png){#fig-a width="5%"« fig-alt="T"»}',
@@ -73,6 +81,7 @@ PAGES = {
     ],
     ".rst": [
         ".. image:: a.png«\n   :alt: T»",
+        ".. image:: a.png«\n   :alt: T»\n   :target: _images/a.png",
         ".. figure:: a.png«\n    :alt: T»\n    :width: 10\n\n    Caption\n\n.. image:: a\n   :alt:",
         ".. Figure::\n  a«\n  :alt: T»\n\n  Caption\n\n  .. image:: b«\n     :alt: T»\n",
         "é\x0c\u2028\n\n.. image:: a«\n\t:alt: T»\n\t:width: 1\n\n.. image:: a\n   :alt: My\n      own",
@@ -141,6 +150,9 @@ def test_an_address_in_code_is_followed_only_if_it_is_sure(suffix, source, addre
         (".rst", ".. image:: a\n   :target: b", "link's only content"),
         (".rst", "+--------------+\n| .. image:: a |\n+--------------+", "table"),
         (".rst", "============ =\n.. image:: a b\n============ =", "table"),
+        (".rst", "A\n\n:Field: .. image:: a", "no safe place"),
+        (".rst", ".. note:: .. image:: a", "no safe place"),
+        (".md", "```{image} a\n:target: /\n```", "link's only content"),
         (".qmd", "```{r}\n#| label: fig-a\nplot(a)\n```", "fig-alt"),
     ],
 )

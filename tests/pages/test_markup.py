@@ -155,6 +155,8 @@ def test_mdx_that_cannot_compile_is_refused():
         *("enter image description here", "image.png", "other.JPG", "my cat.png", "IMG_0042"),
         *("DSC01234", "Screenshot 2024-05-01 at 9.41.00 AM", "Pasted image 20240501.png"),
         "https://example.org/cat",
+        "A picture containing text\n\nDescription automatically generated",
+        "A cat on a bed\n\nAI-generated content may be incorrect.",
     ],
 )
 def test_placeholders(alt):

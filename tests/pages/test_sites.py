@@ -71,6 +71,7 @@ def test_check_fails_on_what_it_did_not_read_until_that_is_excluded(cli, site):
     assert result.status == 1 and "error: in/b.PDF: skipped" in result.err
     assert "Read 1 page:" in result.err and "Skipped 4 documents" in result.err
     assert "2 PDF (.pdf), 1 OpenDocument (.odt), 1 template (.php)." in result.err
+    assert "add --exclude '*.PDF' --exclude '*.odt' --exclude '*.pdf' --exclude" in result.err
     assert cli("alt", "a.pdf", "--check", "--json").records[0]["skipped"] == "PDF"
 
     excluded = [
@@ -80,6 +81,20 @@ def test_check_fails_on_what_it_did_not_read_until_that_is_excluded(cli, site):
         assert cli("alt", *paths, "--check", *excluded).status == 0
     preview = cli("alt", ".")
     assert preview.status == 0 and "Skipped 4 documents" in preview.err
+
+
+def test_check_fails_on_a_folder_with_nothing_to_read(cli, site):
+    site("lib/a.js", "")
+    site("lib/notes.txt", "![](a.png)")
+    result = cli("alt", "lib", "--check")
+    assert result.status == 1 and "lib: it holds no page or document" in result.err
+    assert cli("alt", "lib").status == 0
+
+
+def test_check_counts_the_images_that_it_cannot_judge(cli, site):
+    site("a.jsx", "<img {...props} />")
+    result = cli("alt", ".", "--check")
+    assert result.status == 0 and "Not checked: 1 image whose attributes" in result.err
 
 
 def test_a_script_is_read_if_it_holds_jsx(cli, site):

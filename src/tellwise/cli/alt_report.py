@@ -49,6 +49,7 @@ class Report:
                     self._skip(read)
             else:
                 self.counts["pages"] += 1
+                self.counts["unsure"] += sum(not gap.certain for gap in read[0].gaps)
                 if read[0].gaps:
                     yield read
 
@@ -101,10 +102,17 @@ class Report:
         pages, skipped = self.counts["pages"], len(self.unread)
         complain(f"Read {pages} page{'s' * (pages != 1)}: {summary.format_map(self.counts)}")
         if skipped:
-            advice = f" To pass without them, add --exclude '*{self.unread[0].path.suffix}'."
+            suffixes = sorted({each.path.suffix for each in self.unread})
+            flags = " ".join(f"--exclude '*{suffix}'" for suffix in suffixes)
+            advice = f" To pass without them, add {flags}."
             complain(
                 f"Skipped {skipped} document{'s' * (skipped != 1)} that Tellwise cannot read: "
                 f"{summary_of(self.unread)}.{advice * self.is_check}"
+            )
+        if self.is_check and (unsure := self.counts["unsure"]):
+            complain(
+                f"Not checked: {unsure} image{'s' * (unsure != 1)} whose attributes are set by "
+                "code, which may add the text."
             )
         faults = ("failed", "missing", "placeholder")
         raise typer.Exit(int(any(self.counts[kind] for kind in faults)))

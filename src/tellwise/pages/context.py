@@ -8,7 +8,10 @@ from tellwise.pages.gaps import Block, Gap
 
 _LONGEST_HEADING, _LONGEST_CAPTION, _LONGEST_PARAGRAPH = 120, 240, 400
 _SHORTEST_PARAGRAPH = 15  # in bytes, so that a few Chinese characters are enough
-_NUMBERED = re.compile(r"(?:fig(?:ure|\.)?|abb(?:ildung|\.)|plate) ?\d[\d.-]*[:.]", re.IGNORECASE)
+_FIGURE = re.compile(r"(?:fig(?:ure|\.)?|abb(?:ildung|\.)|plate) ?\d[\d.-]*", re.IGNORECASE)
+_NUMBERED = re.compile(f"{_FIGURE.pattern}[:.]", re.IGNORECASE)
+# Formulas, and the marks of callouts and of other blocks that Markdown's parser takes for text.
+_NOT_WORDS = re.compile(r"\$\$.*?(?:\$\$|$)|\\begin\{.*|^\[![\w-]+\][-+]?|(?:^|\s):{3,}\S*")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 
 
@@ -23,24 +26,27 @@ class Context:
 
 
 def contexts_of(flow: Iterable[Block | Gap]) -> dict[Gap, Context]:
-    """A caption is the block right after its image. A paragraph is the last one of the image's
-    section so far, or else the next."""
+    """A caption is the block right after its image, or else a figure's that is right before it.
+    A paragraph is the last one of the image's section so far, or else the next."""
     contexts: dict[Gap, Context] = {}
-    latest, just_seen = Context(), None
+    latest, just_seen, above = Context(), None, ""
     without_paragraph: list[Gap] = []
     for item in flow:
         if isinstance(item, Gap):
-            contexts[item], just_seen = latest, item
+            contexts[item], just_seen, above = replace(latest, caption=above), item, ""
             without_paragraph += [] if latest.paragraph else [item]
             continue
-        if not (text := " ".join(item.text.split())):
+        if not (text := " ".join(_NOT_WORDS.sub(" ", " ".join(item.text.split())).split())):
             continue
+        above = ""
         if item.role == "heading":
             latest, without_paragraph = Context(_start_of(text, _LONGEST_HEADING)), []
         elif item.role == "caption" or _NUMBERED.match(text):
-            if just_seen:
-                caption = _start_of(text, _LONGEST_CAPTION)
+            caption = _start_of(text, _LONGEST_CAPTION)
+            if just_seen and not contexts[just_seen].caption:
                 contexts[just_seen] = replace(contexts[just_seen], caption=caption)
+            elif _FIGURE.match(text):
+                above = caption
         elif len(text.encode(errors="replace")) >= _SHORTEST_PARAGRAPH:
             for gap in without_paragraph:
                 paragraph = _start_of(text, _LONGEST_PARAGRAPH)

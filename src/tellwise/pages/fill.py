@@ -74,6 +74,8 @@ def _wanted(gap: Gap, page: Page, site: Site, over_placeholders: bool) -> Shown 
         return Text(None, f'its text "{gap.placeholder}" is a placeholder')
     if gap.obstacle:
         return Text(None, gap.obstacle)
+    if gap.own_words:
+        return Text(gap.own_words, "it is made from the drawing's own labels, so add what it shows")
     try:
         return shown_by(gap, page, site)
     except ImageError as error:

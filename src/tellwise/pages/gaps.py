@@ -36,6 +36,8 @@ class Gap:
     """Why only a person can write the text."""
     caution: str | None = None
     """Why a person should look at whatever the model writes."""
+    own_words: str | None = None
+    """For a drawing that is no picture: a text made of its own title and labels."""
     placeholder: str | None = None
     is_automatic: bool = False
     """Whether a program wrote the placeholder, so that nobody's words go with it."""

@@ -12,12 +12,17 @@ _STOCK = (
 )
 # With any numbering or date after it: "image 2", "IMG_0042", "Screenshot 2024-05-01 at 9.41.00 AM".
 _STOCK_TEXT = re.compile(rf"(?:{'|'.join(_STOCK)})(?: ?\d(?:[\d ]|at|[ap]m)*)?")
+# Office ends its own guesses so.
+_UNREVIEWED = re.compile(
+    r"(?:description automatically generated(?: with \w+ confidence)?"
+    r"|description generated with [\w ]+ confidence|ai-generated content may be incorrect)\.?$"
+)
 _EXTENSION = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg|bmp|tiff?|hei[cf]|ico|[ew]mf)$")
 
 
 def is_placeholder(alt: str, address: str) -> bool:
     text = alt.strip().casefold()
-    if not text or re.fullmatch(r"https?://\S+", text):
+    if not text or re.fullmatch(r"https?://\S+", text) or _UNREVIEWED.search(text):
         return True
     bare, is_file_name = _EXTENSION.subn("", text)
     name = unquote(re.split("[?#]", address, maxsplit=1)[0].rpartition("/")[2]).casefold()

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -56,29 +56,35 @@ class Site:
 
 
 def read_pages(
-    paths: Iterable[Path], root: Path | None, exclude: Sequence[str] = (), *, to_fill: bool = True
+    paths: Sequence[Path], root: Path | None, exclude: Sequence[str] = (), *, to_fill: bool = True
 ) -> Iterator[tuple[Page, Site] | Unread | PageError]:
     """Each page once, whether it is named or in a folder that is.
 
     exclude: patterns as in .gitignore, from the folder that is given or from the working one.
+    to_fill: false for a check, to which it is an error to find nothing at all.
     """
     seen, excluded = set(), _patterns(exclude)
     sites: dict[Path, Site] = {}
+    is_empty = True
     for path in paths:
         folder = _real(path) if path.is_dir() else _folder_around(path)
         site = sites.setdefault(folder, Site(folder, _real(root) if root else folder, bool(root)))
-        pages = _walk(path, site, Ignored.above(folder)) if path.is_dir() else iter([path])
+        pages = [*_walk(path, site, Ignored.above(folder))] if path.is_dir() else [path]
         # A page is better known by its own name than by a link's.
         for found in sorted(pages, key=_is_link):
             file = found.path if isinstance(found, PageError) else found
             if exclude and any(map(excluded.match_file, (file, file.relative_to(path)))):
-                continue
-            if isinstance(found, PageError):
+                is_empty = False
+            elif isinstance(found, PageError):
+                is_empty = False
                 yield found
             elif (real := _real(found)) not in seen:
                 seen.add(real)
                 if read := _read(found, site, to_fill, is_named=found == path):
+                    is_empty = False
                     yield read
+    if is_empty and not to_fill:
+        yield PageError(paths[0], "it holds no page or document, so nothing was checked")
 
 
 def _patterns(exclude: Sequence[str]) -> GitIgnoreSpec:

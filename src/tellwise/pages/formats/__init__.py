@@ -19,23 +19,26 @@ from tellwise.pages.projects import vault_of
 
 _ANY_IMAGE = re.compile(
     r"!\[|<(?:im[ga]|input|enhanced:|nuxt)|(?:image|figure) ?::|fig[.-]|image['\"]|astro:assets"
-    r"|lang=['\"]?(?:pug|jade)",
+    r"|lang=['\"]?(?:pug|jade)|\{(?:image|figure)\}|\{\{[<%]\s*figure",
     re.IGNORECASE,
 )
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 def _markdown(source: str, path: Path) -> Markup:
     return note(body_of(source), in_vault=vault_of(path.absolute().parent) is not None)
 
 
+def _title(source: str, path: Path) -> str:
+    """Obsidian heads a note with its file's name."""
+    return title_of(source) or (path.stem if vault_of(path.absolute().parent) else "")
+
+
 def _rst(source: str, _: Path) -> Markup:
     from tellwise.pages.formats.rst import rst
     from tellwise.pages.traced import Traced
 
-    line_end = _LINE_END.search(source)
     page = Traced(source).replaced(re.compile(r"\r\n?"), "\n").replaced(re.compile("^\ufeff"), "")
-    return rst(page, line_end[0] if line_end else "\n")
+    return rst(page)
 
 
 def _jsx(source: str, _: Path) -> Markup:
@@ -54,7 +57,7 @@ def _component(source: str, path: Path) -> Markup:
 
 
 _MARKUP: dict[str, Callable[[str, Path], Markup]] = {
-    **dict.fromkeys((".md", ".markdown"), _markdown),
+    **dict.fromkeys((".md", ".markdown", ".mdown", ".mkd"), _markdown),
     ".mdx": lambda source, _: mdx(body_of(source)),
     ".qmd": lambda source, _: quarto(body_of(source)),
     **dict.fromkeys((".html", ".htm"), lambda source, _: html(body_of(source), source)),
@@ -64,8 +67,8 @@ _MARKUP: dict[str, Callable[[str, Path], Markup]] = {
 }
 _WHOLE: dict[str, Callable[[str], Contents]] = {".ipynb": notebook, ".xhtml": xhtml}
 ZIPPED: dict[str, Callable[[Archive], Contents]] = {
-    **dict.fromkeys((".docx", ".docm", ".dotx"), word),
-    **dict.fromkeys((".pptx", ".pptm", ".ppsx", ".potx"), powerpoint),
+    **dict.fromkeys((".docx", ".docm", ".dotx", ".dotm"), word),
+    **dict.fromkeys((".pptx", ".pptm", ".ppsx", ".ppsm", ".potx", ".potm"), powerpoint),
     ".epub": epub,
 }
 SUFFIXES = (*_MARKUP, *_WHOLE, *ZIPPED)
@@ -77,4 +80,4 @@ def read_text(source: str, path: Path) -> Contents:
         return read(source)
     if not _ANY_IMAGE.search(source):
         return Contents([], [])
-    return contents_of(_MARKUP[suffix](source, path), source, title_of(source))
+    return contents_of(_MARKUP[suffix](source, path), source, _title(source, path))

@@ -1,7 +1,8 @@
 """Markdown as the little HTML that matters here: images, links, text and the author's own tags."""
 
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import replace
 from html import escape
 from typing import Any, NamedTuple
 
@@ -9,18 +10,20 @@ from pyromark import Options, events_with_range
 
 from tellwise.pages.encoding import Encoded
 from tellwise.pages.escaping import in_brackets
-from tellwise.pages.formats.markup import Markup, Native
+from tellwise.pages.formats.hugo import figures
+from tellwise.pages.formats.markup import Embed, Markup, Native, link
+from tellwise.pages.formats.myst import directives
 from tellwise.pages.formats.templates import HOLE, expressions, may_hold_expressions
 from tellwise.pages.gaps import Slot
 from tellwise.pages.traced import Edit, Piece, Traced
 
 _OPTIONS = Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES
 # An <hr> parts blocks; a </p> would also close the author's open tags.
-_TAGS = {"Link": "<a href>", "/Link": "</a>", "Heading": "<h2>", "/Heading": "</h2>"}
-_TAGS |= {"CodeBlock": "<pre>", "/CodeBlock": "</pre>"}
+_TAGS = {"/Link": "</a>", "Heading": "<h2>", "/Heading": "</h2>"}
+_TAGS |= {"CodeBlock": "<pre>", "/CodeBlock": "</pre>", "Emphasis": "<em>", "/Emphasis": "</em>"}
 _TAGS |= dict.fromkeys(("SoftBreak", "HardBreak"), " ")
 _TAGS |= dict.fromkeys(("/Paragraph", "/Item", "List", "/TableCell"), "<hr>")
-_RENDERED = {"Text", "Code", "Html", "InlineHtml", "/HtmlBlock", "Image", "/Image", *_TAGS}
+_RENDERED = {"Text", "Code", "Html", "InlineHtml", "/HtmlBlock", "Image", "/Image", "Link", *_TAGS}
 _LINE = re.compile(r".*\n|.+")
 _NO_TEXT = re.compile(r"!\[([ \t]*)(?:\n[ \t>]*)?\]")
 # In ![label] and ![label][], the text also names the address.
@@ -60,14 +63,33 @@ def plain_image(image: Image) -> Native:
 
 
 def markdown(page: Traced, dialect: Dialect = plain_image, *, wikilinks: bool = False) -> Markup:
+    natives: dict[int, Native] = {}
     page = _with_open_admonitions(page)
+    page = _as_tags(page, directives(page.text), natives)
     if may_hold_expressions(page.text):
+        page = _as_tags(page, figures(without_code(page.text), page.text), natives)
         page = page.edited(expressions(without_code(page.text)))
     if "markdown" in page.text:
         # After a word, <div markdown> starts no HTML block, so its content is read as Markdown.
         tags = _BEFORE_MARKDOWN_TAG.finditer(page.text)
         page = page.edited(Edit(tag.start(), tag.start(), HOLE) for tag in tags)
-    return commonmark(page, dialect, wikilinks=wikilinks)
+    markup = commonmark(page, dialect, wikilinks=wikilinks)
+    return replace(markup, natives={**markup.natives, **natives})
+
+
+def _as_tags(page: Traced, found: Iterable[Edit | Embed], natives: dict[int, Native]) -> Traced:
+    """With a tag for each image that the parser would not know. Those are added to `natives`."""
+    edits = []
+    for each in found:
+        if isinstance(each, Edit):
+            edits.append(each)
+            continue
+        start, end, native = each
+        natives[page.origin(start)] = native.traced(page)
+        # After a word, the tag starts no HTML block.
+        edits += [Edit(start, start, HOLE + native.opening), Edit(start, end, native.tag())]
+        edits.append(Edit(end, end, native.closing))
+    return page.edited(edits)
 
 
 def commonmark(page: Traced, dialect: Dialect = plain_image, *, wikilinks: bool = False) -> Markup:
@@ -82,6 +104,8 @@ def commonmark(page: Traced, dialect: Dialect = plain_image, *, wikilinks: bool 
             pieces += _lines(content, text[start:end], start)
         elif kind == "/HtmlBlock":
             pieces.append(Piece("<br>", end))  # as any next block would, it ends an open tag
+        elif kind == "Link":
+            pieces.append(Piece(link(content["dest_url"]), start))
         elif kind == "Image":
             address, title = content["dest_url"], content["title"]
             if native := dialect(Image(text, start, end, address, title, _text_of_image(events))):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from html import escape
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from turbohtml import Element, parse
 
@@ -23,9 +23,10 @@ from tellwise.pages.formats.templates import (
     without_holes,
 )
 from tellwise.pages.gaps import ONLY_IN_LINK, Contents, Gap, Slot
-from tellwise.pages.placeholders import is_placeholder
+from tellwise.pages.placeholders import has_picture_suffix, is_placeholder
 from tellwise.pages.traced import Traced
 
+_LINE_END = re.compile(r"\r\n?|\n")
 _TAG_NAME = re.compile(r"<[\w:.-]+")
 _BOUND_ALT = re.compile(r"[:.\[]alt\]?$")  # Vue's :alt, Angular's [alt], Thymeleaf's th:alt
 # Under a lazy loader, `src` is only a stand-in.
@@ -47,10 +48,21 @@ class Native:
     title: str = ""
     lookup: Literal["path", "name"] = "path"
     obstacle: str | None = None
+    target: str | None = None
+    """Where it leads, if it is a link too."""
 
     def tag(self) -> str:
         alt = "" if self.alt is None else f' alt="{escape(self.alt)}"'
         return f'<img src="{escape(self.address)}" title="{escape(self.title)}"{alt}>'
+
+    @property
+    def opening(self) -> str:
+        """What stands before its tag."""
+        return "" if self.target is None else link(self.target)
+
+    @property
+    def closing(self) -> str:
+        return "" if self.target is None else "</a>"
 
     def traced(self, page: Traced) -> "Native":
         """With its slot moved from the rewritten page to the file."""
@@ -58,6 +70,14 @@ class Native:
             return self
         start, end = page.span(self.slot.start, self.slot.end)
         return replace(self, slot=replace(self.slot, start=start, end=end))
+
+
+class Embed(NamedTuple):
+    """An image in an extension of Markdown, and the characters that it takes up."""
+
+    start: int
+    end: int
+    native: Native
 
 
 @dataclass(frozen=True)
@@ -68,6 +88,10 @@ class Markup:
     natives: Mapping[int, Native] = field(default_factory=dict)
     """By where in the file each starts, which is also the origin of its tag."""
     quoting: Quoting = quoted
+
+
+def link(address: str) -> str:
+    return f'<a href="{escape(address)}">'
 
 
 def html(page: Traced, source: str) -> Markup:
@@ -114,7 +138,10 @@ def _gap(image: Element, markup: Markup, source: str, base: str) -> Gap:
     address, placeholder = resolved(address), image.attr("alt")
     certain = placeholder is not None or not any(HOLE in name for name in image.attrs)
     native = markup.natives.get(offset)
-    slot = native.slot if native else _slot(image, attribute, markup, source) if certain else None
+    if native:
+        slot = native.slot and _with_line_ends_of(source, native.slot)
+    else:
+        slot = _slot(image, attribute, markup, source) if certain else None
     obstacle = (native and native.obstacle) or next(_obstacles(image, address, certain), None)
     return Gap(
         offset,
@@ -127,6 +154,12 @@ def _gap(image: Element, markup: Markup, source: str, base: str) -> Gap:
         lookup=native.lookup if native else "url",
         base=base,
     )
+
+
+def _with_line_ends_of(source: str, slot: Slot) -> Slot:
+    found = _LINE_END.search(source)
+    line_end = found[0] if found else "\n"
+    return replace(slot, write=lambda text: slot.write(text).replace("\n", line_end))
 
 
 def _slot(image: Element, after: str, markup: Markup, source: str) -> Slot | None:
@@ -154,12 +187,18 @@ def _obstacles(image: Element, address: str, certain: bool) -> Iterator[str]:
         yield "it has no address"
     if image.closest("pre, code"):
         yield "it is inside code, where a browser still shows it"
-    if (control := image.closest("a[href], button")) and not _says_something(control):
+    control = image.closest("a[href], button")
+    if control and not (_says_something(control) or _opens_picture(control)):
         yield (
             ONLY_IN_LINK
             if control.tag == "a"
             else "it is a button's only content, so its text must say what the button does"
         )
+
+
+def _opens_picture(control: Element) -> bool:
+    """As a thumbnail's link does. To describe it is then to say where the link leads."""
+    return has_picture_suffix(re.split("[?#]", _value(control, "href"), maxsplit=1)[0])
 
 
 @lru_cache(maxsize=1)  # a link that is never closed holds every later image

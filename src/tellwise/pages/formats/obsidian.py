@@ -18,6 +18,12 @@ _EMBED = re.compile(
     re.VERBOSE,
 )
 _SIZED = re.compile(rf"!\[(?P<text>[^\[\]\\|\n]*?)(?P<bar>\\?\||(?<=\[)){_SIZE}\]")
+# What else Obsidian embeds with an image's syntax.
+_NO_PICTURE = re.compile(
+    r"^https?://(?:\w+\.)?(?:youtube\.com/(?!vi/)|youtu\.be/|twitter\.com/|x\.com/)"
+    r"|\.(?:md|pdf|base|canvas|mp[34]|m4a|wav|og[gv]|flac|webm|mov|mkv)(?:#|$)",
+    re.IGNORECASE,
+)
 _COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
 _TABLE_RULE = re.compile(r"^[ \t>]*\|?[ \t]*:?-+:?[ \t]*\|", re.MULTILINE)
 # An embed knows no escapes, so what would end it or start something else is replaced.
@@ -38,6 +44,8 @@ def _image(in_vault: bool, image: Image) -> Native | None:
             return None
         slot = Slot(*embed.span("alias"), partial(_alias, _bar(image)), may_be_empty=False)
         return Native(name, (embed["text"] or "").strip() or None, slot, lookup="name")
+    if in_vault and _NO_PICTURE.search(image.address):
+        return None
     native = plain_image(image)
     if (sized := _SIZED.match(image.page, image.start)) and (in_vault or sized["bar"]):
         bar = "" if sized["bar"] else _bar(image)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from tellwise.errors import DataError
 from tellwise.pages.archive import Archive
+from tellwise.pages.formats.charts import chart_in_words, smartart_in_words
 from tellwise.pages.formats.xml import Node, read_xml
 from tellwise.pages.gaps import ONLY_IN_LINK, Crop, Gap
 from tellwise.pages.placeholders import has_picture_suffix, is_placeholder
@@ -71,7 +72,9 @@ def drawing_gap(part: Part, properties: Node, drawing: Node, place: str) -> Gap 
         return None
     gap = _gap(part, properties, "descr", place)
     data = drawing.first("graphicData")
-    if kind := data and _DRAWN.get(data.get("uri").rpartition("/")[2]):
+    if data and (kind := _DRAWN.get(data.get("uri").rpartition("/")[2])):
+        if words := _own_words(part, data):
+            return replace(gap, own_words=words)
         return replace(gap, obstacle=f"it is {kind} that Office draws, not a picture")
     if not (blip := next(drawing.all("blip", outside=("txbx", "txBody")), None)):
         return None
@@ -95,6 +98,13 @@ def legacy_gap(part: Part, picture: Node, place: str) -> Gap | None:
     return _showing(
         part, _gap(part, shape, "alt", place), picture.get("id") or picture.get("relid")
     )
+
+
+def _own_words(part: Part, data: Node) -> str | None:
+    if chart := data.child("chart"):
+        return chart_in_words(part.follow(chart.get("id")).xml)
+    diagram = data.child("relIds")
+    return diagram and smartart_in_words(part.follow(diagram.get("dm")).xml)
 
 
 def _gap(part: Part, holder: Node, attribute: str, place: str) -> Gap:

@@ -25,8 +25,9 @@ _LITERAL = frozenset(
     code-tab jupyter-execute productionlist autosummary meta role default-role index""".split()
 )
 _OPTION = re.compile(r"\s*:([\w-]+):(?:\s+(.*)|$)")
+# On the first line of a field, a note or a footnote, a new line could not be indented under it.
 _MARKER = re.compile(
-    r"(?P<margin>\s*(?:(?:[-*+]|(?:\d+|#|\w)[.)]|:[^:]+:)\s+)*)"
+    r"(?P<margin>\s*(?:(?:[-*+]|(?:\d+|#|\w)[.)])\s+)*)"
     r"(?:\.\.\s+(?:\|[^|]+\|\s+)?)?(?:image|figure) ?::",
     re.IGNORECASE,
 )
@@ -67,8 +68,8 @@ class _AnyDirective(Directive):
         return [node]
 
 
-def rst(page: Traced, line_end: str) -> Markup:
-    reader = _Reader(page, line_end)
+def rst(page: Traced) -> Markup:
+    reader = _Reader(page)
     try:
         pieces = list(reader.pieces(_parsed(reader.lines)))
     except RecursionError:
@@ -101,8 +102,8 @@ def _only_our_directive() -> Iterator[None]:
 
 
 class _Reader:
-    def __init__(self, page: Traced, line_end: str) -> None:
-        self._page, self._line_end = page, line_end
+    def __init__(self, page: Traced) -> None:
+        self._page = page
         self.lines = page.text.split("\n")
         self._starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))
         self.natives: dict[int, Native] = {}
@@ -131,7 +132,8 @@ class _Reader:
         address, options, rows = _parts(node.lines)
         alt, line = options.get("alt"), self.lines[node.row]
         caption = node.next_node(nodes.paragraph)
-        native = Native(address, alt, None, _prose(caption) if caption else "")
+        title = _prose(caption) if caption else ""
+        native = Native(address, alt, None, title, target=options.get("target"))
         if any(isinstance(each, nodes.entry) for each in _ancestors(node)):
             native = replace(native, obstacle=_IN_TABLE)
         elif marker := _MARKER.match(line):
@@ -141,9 +143,7 @@ class _Reader:
         while self._page.origin(start) in self.natives:
             start += 1
         self.natives[self._page.origin(start)] = native.traced(self._page)
-        yield Piece("<a href>" * ("target" in options), 0)
-        yield Piece(native.tag(), start)
-        yield Piece("</a>" * ("target" in options), 0)
+        yield from (Piece(native.opening, 0), Piece(native.tag(), start), Piece(native.closing, 0))
         for child in node.children:
             yield from () if child is caption else self.pieces(child)
 
@@ -163,7 +163,7 @@ class _Reader:
             default=re.sub(r"\S", " ", marker["margin"]) + " " * len(".. "),
         )
         end = self._starts[rows[""][-1]] + len(self.lines[rows[""][-1]])
-        return Slot(end, end, partial(_option, f"{self._line_end}{margin}:alt:"))
+        return Slot(end, end, partial(_option, f"\n{margin}:alt:"))
 
 
 def _parts(lines: statemachine.StringList) -> tuple[str, dict[str, str], dict[str, list[int]]]:
