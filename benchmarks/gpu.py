@@ -62,7 +62,10 @@ def main() -> None:
     parser.add_argument("--device", default="cuda")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
-    measured = dict(rates(sorted(options.folder.iterdir())[: options.photos], options.device))
+    measured = {}
+    for name, value in rates(sorted(options.folder.iterdir())[: options.photos], options.device):
+        print(f"{name}: {value:.1f} photos a second", flush=True)
+        measured[name] = value
     card = torch.cuda.get_device_name() if options.device.startswith("cuda") else options.device
     results.store("gpu", table(measured, card))
 

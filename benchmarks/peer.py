@@ -25,6 +25,7 @@ class Transformers:
         files = (*SMOLVLM.files, *(f"{name}.json" for name in _PROCESSOR))
         folder = replace(SMOLVLM, files=files).folder()
         self.model = AutoModelForImageTextToText.from_pretrained(folder, dtype=dtype).to(device)
+        self.model.generation_config.update(max_length=None, use_cache=True)
         self.side = self.model.config.vision_config.image_size
         self.processor = AutoProcessor.from_pretrained(
             folder, do_image_splitting=False, size={"longest_edge": self.side}

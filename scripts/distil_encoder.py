@@ -2,11 +2,13 @@
 
 Usage: python -m scripts.distil_encoder COCO_FOLDER OUT [--more FOLDER...] [--sides 256 320]
                                         [--seconds 600]
+       python -m scripts.distil_encoder COCO_FOLDER OUT --report
 
 It needs a GPU with 16 GB. Each side's encoder learns to match the full one's image tokens, and then
 also what the decoder predicts from them, with the adapter and without. OUT gets each side's update,
-and captions.json, with every encoder's greedy captions of the val and ranker photos. Copy an update
-to models/engine/data/quick_encoder.safetensors, and then run `scripts.calibrate_encoder --quick`.
+and captions.json, with every encoder's greedy captions of photos that were held out, which
+`--report` scores. Copy an update to models/engine/data/quick_encoder.safetensors, and then run
+`scripts.calibrate_encoder --quick`.
 """
 
 import argparse
@@ -42,7 +44,8 @@ RATE, SHIFT_RATE = 7e-4, 3e-4
 TOKENS_ONLY = 0.3  # of the time: these steps skip the decoder, and are three times as fast
 WEIGHT_OF_PREDICTIONS = 4.0
 LONGEST_CAPTION = 24
-SECONDS_TO_REPORT = 45
+SECONDS_TO_CAPTION = 25
+HELD_OUT = 0.08  # of the training photos, besides those of val
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
 
 
@@ -177,6 +180,8 @@ def train(students, full, teacher, tiles, captions, batch, ends_at, save):
     started, step, order, seen = time.time(), 0, [], defaultdict(list)
 
     def note_progress():
+        if not seen:
+            return
         means = (f"{name} {torch.stack(own).mean():.4f}" for name, own in seen.items())
         print(f"step {step}, {progress:.0%}: {', '.join(means)}", flush=True)
         seen.clear()
@@ -212,7 +217,20 @@ def train(students, full, teacher, tiles, captions, batch, ends_at, save):
     note_progress()
 
 
-def report(written, photos, labels):
+def splits(coco, limit):
+    """The photos to learn from, and those held out."""
+    train, val = (
+        read_captions(coco / f"captions_{split}.json", coco / split)[:limit]
+        for split in ("train", "val")
+    )
+    kept = round(len(train) * (1 - HELD_OUT))
+    return train[:kept], [*train[kept:], *val]
+
+
+def report(written, photos, coco):
+    known = read_instances(coco / "instances_train.json")
+    known |= read_instances(coco / "instances_val.json")
+    labels = [known[photo.id] for photo in photos]
     references = [[each.text for each in photo.captions] for photo in photos]
     ciders = {
         name: overlap_scores(captions, references, meteor=False)["cider_d"]
@@ -236,18 +254,24 @@ def main():
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--batch", type=int, default=32)
     parser.add_argument("--limit", type=int, help="of each kind of picture, for a trial")
+    parser.add_argument("--adapter", type=Path, default=SHIPPED, help="its folder")
+    parser.add_argument("--report", action="store_true", help="only score an earlier run")
     parser.add_argument("--device", type=torch.device, default="cuda")
     options = parser.parse_args()
     coco, device, limit = options.coco, options.device, options.limit
-    ends_at = time.time() + options.seconds - SECONDS_TO_REPORT
+    ends_at = time.time() + options.seconds - SECONDS_TO_CAPTION
+    (photos, held_out), results = splits(coco, limit), options.out / "captions.json"
+    if options.report:
+        report(json.loads(results.read_bytes()), held_out, coco)
+        return
+    options.out.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
     random.seed(0)
     torch.set_float32_matmul_precision("high")
 
     base, dtype = default_base(), fastest_type(device)
-    teacher = Teacher(base, Adapter.load(SHIPPED, base), device)
+    teacher = Teacher(base, Adapter.load(options.adapter, base), device)
     full = Encoder(base, dtype).to(device)
-    photos = read_captions(coco / "captions_train.json", coco / "train")[:limit]
     tiles = tiles_of(base, [photo.path for photo in photos])
     captions = [[each.text[:120] for each in photo.captions] for photo in photos]
     pictures = (it for folder in options.more for it in sorted(folder.rglob("*")))
@@ -265,10 +289,6 @@ def main():
     print(f"{len(tiles)} pictures, {ends_at - time.time():.0f} s to train", flush=True)
     train(students, full, teacher, tiles, captions, options.batch, ends_at, save)
 
-    held_out, labels = [], {}
-    for split in ("val", "ranker"):
-        held_out += read_captions(coco / f"captions_{split}.json", coco / split)[:limit]
-        labels |= read_instances(coco / f"instances_{split}.json")
     models: dict[str, BaseModel] = {"full": base}
     models |= {str(side): QuickModel(base, file) for side, file in files.items()}
     paths, written = [photo.path for photo in held_out], {}
@@ -276,8 +296,7 @@ def main():
         written[name] = captions_of(
             teacher, Encoder(model, dtype).to(device), tiles_of(model, paths)
         )
-        (options.out / "captions.json").write_text(json.dumps(written), "utf-8")
-    report(written, held_out, [labels[photo.id] for photo in held_out])
+        results.write_text(json.dumps(written), "utf-8")
 
 
 if __name__ == "__main__":
