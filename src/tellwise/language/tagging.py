@@ -18,6 +18,7 @@ _TOKEN = re.compile(
 # The tagger's cost grows steeply with a word's length, and no English word needs more.
 _LONGEST_WORD = 30
 _LONGEST_RUN = 60
+_WORDS_KEPT = 8192
 
 
 class Part(StrEnum):
@@ -103,4 +104,8 @@ def _tagger() -> Any:
     from HanTa.HanoverTagger import HanoverTagger
 
     # A full path: given a bare name, HanTa would unpickle any such file in the working folder.
-    return HanoverTagger(str(files("HanTa") / "morphmodel_en.pgz"))
+    tagger = HanoverTagger(str(files("HanTa") / "morphmodel_en.pgz"))
+    # Half of its time goes on analysing single words, and captions use the same ones over and over.
+    for method in ("_analyze", "_tag_word"):
+        setattr(tagger, method, lru_cache(_WORDS_KEPT)(getattr(tagger, method)))
+    return tagger

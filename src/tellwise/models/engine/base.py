@@ -2,18 +2,17 @@
 
 import json
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
-import ml_dtypes  # noqa: F401  (teaches numpy the checkpoint's bfloat16)
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from PIL import Image
-from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from tellwise.arrays import Floats, Ints, Pixels, interpolation
 from tellwise.hub import Pinned
+from tellwise.models.engine.checkpoint import Checkpoint
 
 SMOLVLM = Pinned(
     "HuggingFaceTB/SmolVLM-500M-Instruct",
@@ -24,6 +23,9 @@ SMOLVLM = Pinned(
 
 VISION = "model.vision_model"
 TEXT = "model.text_model"
+
+_EMBEDDINGS = f"{TEXT}.embed_tokens.weight"
+_EMBEDDINGS_KEPT = 4096
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,9 @@ class BaseModel:
     def __init__(self, folder: Path, name: str) -> None:
         self.folder = folder
         self.name = name
-        self._embeddings: dict[int, NDArray[np.generic]] = {}
+        self._checkpoint = Checkpoint(folder / "model.safetensors")
+        # Captions use a tenth of the table of embeddings, which is 190 MB.
+        self._embedding = lru_cache(_EMBEDDINGS_KEPT)(partial(self._checkpoint.read, _EMBEDDINGS))
         self._pieces: dict[int, str] = {}
         config = json.loads((folder / "config.json").read_bytes())
         vision, text = config["vision_config"], config["text_config"]
@@ -153,17 +157,10 @@ class BaseModel:
         return np.array(image.resize((side, side), Image.Resampling.LANCZOS, reducing_gap=3.0))
 
     def weight(self, name: str) -> Floats:
-        with safe_open(self.folder / "model.safetensors", "np") as checkpoint:
-            return np.asarray(checkpoint.get_tensor(name), np.float32)
+        return self._checkpoint.read(name)
 
     def embed(self, tokens: Ints | list[int]) -> Floats:
-        """Rows are read as they are needed: captions use a tenth of the table's 95 MB."""
-        wanted, known = np.ravel(tokens).tolist(), self._embeddings
-        if missing := set(wanted).difference(known):
-            with safe_open(self.folder / "model.safetensors", "np") as checkpoint:
-                table = checkpoint.get_slice(f"{TEXT}.embed_tokens.weight")
-                known.update({token: table[token : token + 1] for token in missing})
-        rows = np.array([known[token] for token in wanted]).astype(np.float32)
+        rows = np.array(list(map(self._embedding, np.ravel(tokens).tolist())), np.float32)
         return rows.reshape(*np.shape(tokens), self.decoder.width)
 
     @cached_property

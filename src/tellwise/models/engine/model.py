@@ -17,6 +17,7 @@ from PIL import Image
 from tellwise.arrays import Floats
 from tellwise.errors import ModelError
 from tellwise.language.lexicon import Lexicon
+from tellwise.language.preloading import preload
 from tellwise.language.score import distance_from_level
 from tellwise.models.devices import choose_device
 from tellwise.models.engine.adapter import DEFAULT_LAYOUT, SHIPPED, Adapter, Role
@@ -88,6 +89,7 @@ class Engine(SearchingModel[Reading, Context]):
         return max(self.reader.backend.batch_size, super().batch_size)
 
     def encode(self, picture: Image.Image) -> Reading:
+        preload()
         return Reading(picture, self.encoder)
 
     def quickly(self, encoded: Reading) -> Reading:
