@@ -40,6 +40,11 @@ def test_grid_turns_both_dials(captioner, examples):
     assert names_colour_or_material(high.caption) and not names_colour_or_material(low.caption)
 
 
+def test_a_row_of_the_grid_comes_alone(captioner, examples):
+    cells = captioner.grid(examples / "coffee.jpg", band="7-9", effort="quick").cells
+    assert [(it.asked_words, it.asked_level) for it in cells] == [((7, 9), n) for n in range(1, 6)]
+
+
 def test_wording_options(captioner, examples):
     photo = examples / "astronaut.jpg"
     alt = captioner.caption(photo, preset="alt-text", avoid="flags")

@@ -58,6 +58,7 @@ class Seen:
 
 
 _Source = ImageSource | Seen
+_Band = int | tuple[int, int] | str | None
 
 
 class Captioner:
@@ -152,26 +153,34 @@ class Captioner:
         return results()  # apart, so that wrong choices are refused before the first image
 
     @overload
-    def grid(self, image: _Source, **style: Unpack[Style]) -> Grid: ...  # type: ignore[overload-overlap]
+    def grid(self, image: _Source, *, band: _Band = None, **style: Unpack[Style]) -> Grid: ...  # type: ignore[overload-overlap]
     @overload
-    def grid(self, image: Iterable[_Source], **style: Unpack[Style]) -> list[Grid]: ...
+    def grid(
+        self, image: Iterable[_Source], *, band: _Band = None, **style: Unpack[Style]
+    ) -> list[Grid]: ...
 
-    def grid(self, image: _Source | Iterable[_Source], **style: Unpack[Style]) -> Grid | list[Grid]:
-        """An image at 4 length bands by 5 levels; other keywords are as in `caption`."""
-        shared, asked = Request.of(**style), list(product(BANDS, LEVELS))
+    def grid(
+        self, image: _Source | Iterable[_Source], *, band: _Band = None, **style: Unpack[Style]
+    ) -> Grid | list[Grid]:
+        """An image at 4 length bands by 5 levels; other keywords are as in `caption`.
+
+        band: only the row of this length, such as (10, 14) or "10-14".
+        """
+        row = Request.of(words=band).words
+        shared, asked = Request.of(**style), list(product([row] if row else BANDS, LEVELS))
         if shared.words or shared.level:
             raise RequestError("a grid sets words and imageability itself")
         self._models.require(Ability.IMAGEABILITY)
         self._models.check(shared)
-        requests = [replace(shared, words=band, level=level) for band, level in asked]
+        requests = [replace(shared, words=words, level=level) for words, level in asked]
         grids = []
         for scene in map(self._scene, _several(image)):
             with self._lock:
                 captions = Chooser(self._lexicon)([Wish(scene, it) for it in requests])
             _warn_of_faults(captions)
             cells = (
-                Cell(**vars(caption), asked_words=band, asked_level=level)
-                for caption, (band, level) in zip(captions, asked, strict=True)
+                Cell(**vars(caption), asked_words=words, asked_level=level)
+                for caption, (words, level) in zip(captions, asked, strict=True)
             )
             grids.append(Grid(tuple(cells)))
         return grids[0] if _is_single(image) else grids

@@ -63,15 +63,16 @@ class FakeCaptioner:
     def stream(self, images, **choices):
         return (self.caption(image, **choices) for image in images)
 
-    def grid(self, image, **style):
+    def grid(self, image, band=None, **style):
         self._note("grid", image, **style)
+        bands = [tuple(map(int, band.split("-")))] if band else BANDS
         cells = (
             Cell(
                 **vars(_caption({**style, "words": band, "imageability": level})),
                 asked_words=band,
                 asked_level=level,
             )
-            for band, level in product(BANDS, LEVELS)
+            for band, level in product(bands, LEVELS)
         )
         return Grid(tuple(cells))
 

@@ -148,6 +148,14 @@ def test_a_word_lights_its_place_and_an_unsupported_one_is_marked(page, studio):
     assert _asked(studio, "ignore")[0] == [(280, 0, 120, 60)]
 
 
+def test_the_grids_rows_show_as_they_come(page, studio):
+    _open(page, studio)
+    page.route("**/grid?*", lambda it: "15-19" in it.request.url or it.continue_())
+    page.get_by_role("button", name="Whole grid").click()
+    expect(page.locator(".cell")).to_have_count(10)
+    expect(page.locator("#grid .skeleton")).to_have_count(10)
+
+
 def test_the_grid_answers_the_dials_and_the_description_shows_its_regions(page, studio):
     caption = _open(page, studio)
     page.get_by_role("button", name="Whole grid").click()

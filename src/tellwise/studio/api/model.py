@@ -41,10 +41,11 @@ async def caption(body: CaptionBody, request: Request, here: Here) -> Caption:
 
 
 @router.post("/grid")
-async def grid(body: About, request: Request, here: Here) -> Grid:
-    """Four length bands by five levels."""
+async def grid(body: About, request: Request, here: Here, band: str | None = None) -> Grid:
+    """Four length bands by five levels; or one row, with a `band` such as 10-14."""
+    asked = {"band": band, **body.choices()} if band else body.choices()
     return await _answer(
-        request, body, Priority.SLOW, lambda seen: here.queue.captioner.grid(seen, **body.choices())
+        request, body, Priority.SLOW, lambda seen: here.queue.captioner.grid(seen, **asked)
     )
 
 

@@ -18,19 +18,20 @@ export async function openGrid() {
   const [signal, { photo }] = [nextGrid(), state];
   const { words, imageability, ...shared } = state.style;
   $("grid-picture").src = pictureAddress(photo, "thumbnail");
-  fill($("grid"), tableOf(() => el("div", { class: "skeleton" }, el("i"))));
+  fill($("grid"), emptyTable());
   $("grid").ariaBusy = true;
   dialog.showModal();
   try {
-    const { cells } = await ask("grid", photo, shared, signal);
-    const buttons = new Map();
-    for (const { asked_words, asked_level, ...result } of cells) {
-      const style = { ...shared, words: asked_words.join("-"), imageability: asked_level };
-      learn("caption", photo, style, result);
-      const isCurrent = style.words === words && asked_level === imageability;
-      buttons.set(`${style.words} ${asked_level}`, cellOf(result, style, isCurrent));
+    // A row at a time, so that the first can be read and chosen while the others are written.
+    for (const [row, band] of BANDS.entries()) {
+      const { cells } = await ask(`grid?band=${band}`, photo, shared, signal);
+      const places = $("grid").querySelectorAll("tbody tr")[row].querySelectorAll("td");
+      for (const { asked_words, asked_level, ...result } of cells) {
+        const style = { ...shared, words: band, imageability: asked_level };
+        learn("caption", photo, style, result);
+        fill(places[asked_level - 1], cellOf(result, style, band === words && asked_level === imageability));
+      }
     }
-    fill($("grid"), tableOf((band, level) => buttons.get(`${band} ${level}`)));
   } catch (error) {
     if (!signal.aborted) fill($("grid"), failure(error.message, openGrid));
   }
@@ -47,10 +48,10 @@ function cellOf(result, style, isCurrent) {
   return el("button", { class: "cell sentence", "aria-current": isCurrent, onclick }, caption, miss);
 }
 
-function tableOf(content) {
+function emptyTable() {
   const heads = LEVELS.map((name, n) => el("th", { scope: "col" }, el("b", {}, `${n + 1}`), ` ${name}`));
   const rows = BANDS.map((band) => {
-    const cells = LEVELS.map((_, n) => el("td", {}, content(band, n + 1)));
+    const cells = LEVELS.map(() => el("td", {}, el("div", { class: "skeleton" }, el("i"))));
     return el("tr", {}, el("th", { scope: "row" }, band.replace("-", "\u2013")), ...cells);
   });
   const head = el("tr", {}, el("th", { scope: "col" }, "Words"), ...heads);
