@@ -1,0 +1,154 @@
+"""Finds and reads the lines of text in a picture, with RapidOCR's PP-OCR."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PIL import Image
+
+from tellwise.arrays import Floats
+from tellwise.boxes import Box
+
+if TYPE_CHECKING:
+    from tellwise.vision.networks.ppocr import Network
+
+_STRIDE = 32  # the detector's sides are multiples of this
+_GLANCE_SIDE = 384
+_LEAST_GLANCED_PIXELS = 60  # about one short word, as small as a caption would mention
+_LEAST_SIDE, _MOST_ENLARGED = 640, 3
+_MOST_WIDTH = 1600
+_STRIP_HEIGHT, _STRIP_OVERLAP, _MOST_STRIPS = 1280, 128, 4
+_LINE_HEIGHT = 48
+# Reading costs in proportion to the lines' length, here in line heights: a full page of a book.
+_MOST_LENGTH = 1000
+_LONGEST_LINE = 80
+_ON_ITS_SIDE = 1.5  # from this height to width, RapidOCR turns a line's crop
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    box: Box
+    """In shares of the picture's sides."""
+    size: float
+    """The height of its type, in shares of the picture's height; a slanted line's box is taller."""
+    confidence: float
+    """The mean probability of its characters."""
+
+
+class TextReader:
+    """Each of its two networks is loaded when it is first needed."""
+
+    def prepare(self) -> None:
+        _ = self._detector, self._recogniser
+
+    def sees_text(self, picture: Image.Image) -> bool:
+        """A glance at a small copy, which finds a photo's signs but not a page's small print."""
+        scale = _GLANCE_SIDE / max(picture.size)
+        heat = self._detector(_pixels(picture.resize(_detectable(picture.size, scale))))
+        return int((heat > 0.5).sum()) >= _LEAST_GLANCED_PIXELS
+
+    def read(self, picture: Image.Image) -> tuple[Line, ...]:
+        """Its lines from top to bottom. Where there are too many, the largest and the first."""
+        from rapidocr.utils.process_img import get_rotate_crop_image
+
+        whole, (width, height) = np.asarray(picture), picture.size
+        lines, length = [], 0.0
+        for corners in sorted(self._outlines(picture), key=_reading_priority):
+            crop = Image.fromarray(get_rotate_crop_image(whole, corners.copy()))
+            length += crop.width / crop.height
+            if length > _MOST_LENGTH and lines:
+                break
+            across, down = _sides(corners)
+            # Text on its side runs down a book's spine, but up a chart's axis.
+            turns = [crop, crop.rotate(180)] if down >= _ON_ITS_SIDE * across else [crop]
+            text, confidence = max(map(self._recognise, turns), key=lambda it: it[1])
+            if text:
+                (left, top), (right, bottom) = corners.min(0).tolist(), corners.max(0).tolist()
+                box = Box(
+                    left / width, top / height, (right - left) / width, (bottom - top) / height
+                )
+                lines.append(Line(text, box, crop.height / height, confidence))
+        return tuple(sorted(lines, key=lambda line: (line.box.y, line.box.x)))
+
+    def _outlines(self, picture: Image.Image) -> Iterator[Floats]:
+        """Each line's four corners, in pixels. A long page is searched in overlapping strips."""
+        width, height = picture.size
+        step = _STRIP_HEIGHT - _STRIP_OVERLAP
+        scale = min(
+            min(max(_LEAST_SIDE / max(width, height), 1), _MOST_ENLARGED),
+            _MOST_WIDTH / width,
+            (_MOST_STRIPS * step + _STRIP_OVERLAP) / height,
+        )
+        scaled = picture.resize(_detectable(picture.size, scale))
+        back = np.array([width / scaled.width, height / scaled.height], np.float32)
+        strips = max(math.ceil((scaled.height - _STRIP_OVERLAP) / step), 1)
+        for index in range(strips):
+            top = index * step
+            strip = scaled.crop((0, top, scaled.width, min(top + _STRIP_HEIGHT, scaled.height)))
+            outlines, _ = self._outliner(self._detector(_pixels(strip)), strip.size[::-1])
+            first = _STRIP_OVERLAP / 2 if index else -math.inf
+            last = step + _STRIP_OVERLAP / 2 if index < strips - 1 else math.inf
+            for outline in outlines:
+                corners = ((outline + np.array([0, top])) * back).astype(np.float32)
+                if first <= outline[:, 1].mean() < last and min(_sides(corners)) >= 2:
+                    yield corners
+
+    def _recognise(self, crop: Image.Image) -> tuple[str, float]:
+        length = min(crop.width / crop.height, _LONGEST_LINE)
+        width = max(round(length * _LINE_HEIGHT), 1)
+        pixels = _pixels(crop.resize((width, _LINE_HEIGHT), Image.Resampling.BILINEAR))
+        padded = np.pad(pixels, ((0, 0), (0, 0), (0, 0), (0, _STRIDE + -width % _STRIDE)))
+        ((text, confidence),), _ = self._speller(self._recogniser(padded))
+        return " ".join(text.split()), float(confidence)
+
+    @cached_property
+    def _detector(self) -> "Network":
+        from tellwise.vision.networks import ppocr
+
+        return ppocr.Network(ppocr.DETECTION, "text finder")
+
+    @cached_property
+    def _recogniser(self) -> "Network":
+        from tellwise.vision.networks import ppocr
+
+        return ppocr.Network(ppocr.RECOGNITION, "text reader")
+
+    @cached_property
+    def _outliner(self) -> Any:
+        from rapidocr.ch_ppocr_det.utils import DBPostProcess
+
+        return DBPostProcess(thresh=0.3, box_thresh=0.5, unclip_ratio=1.6, use_dilation=True)
+
+    @cached_property
+    def _speller(self) -> Any:
+        from rapidocr.ch_ppocr_rec.utils import CTCLabelDecode
+
+        return CTCLabelDecode(character=list(self._recogniser.characters))
+
+
+@cache
+def default_text_reader() -> TextReader:
+    return TextReader()
+
+
+def _detectable(size: tuple[int, int], scale: float) -> tuple[int, int]:
+    width, height = (max(round(side * scale / _STRIDE), 1) * _STRIDE for side in size)
+    return width, height
+
+
+def _pixels(picture: Image.Image) -> Floats:
+    blue_first = np.asarray(picture, np.float32)[..., ::-1]
+    return np.ascontiguousarray(blue_first.transpose(2, 0, 1)[None] / np.float32(127.5) - 1)
+
+
+def _sides(corners: Floats) -> list[float]:
+    return [math.dist(corners[0], corners[1]), math.dist(corners[0], corners[3])]
+
+
+def _reading_priority(corners: Floats) -> tuple[int, float]:
+    """Larger type first, and within about one size, from the top."""
+    return -round(math.log(min(_sides(corners)), 1.5)), float(corners[:, 1].min())
