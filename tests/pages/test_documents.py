@@ -94,11 +94,15 @@ def test_powerpoint(cli, site, model, photo):
     (table := CategoryChartData()).categories = ["a"]
     table.add_series("b", [1])
     second.add_chart(XL_CHART_TYPE.PIE, 0, 0, 9, 9, table)
+    (unnamed := CategoryChartData()).categories = ["Category 1"]
+    unnamed.add_series("Series 1", [1])
+    second.add_chart(XL_CHART_TYPE.PIE, 0, 0, 9, 9, unnamed)
     site("a.pptx", saved(deck))
 
     records = cli("alt", "a.pptx", "--apply", "--json").records
     assert outline(records) == [
-        *(("slide 1", "captioned"), ("slide 2", "captioned"), ("slide 2", "review"))
+        *(("slide 1", "captioned"), ("slide 2", "captioned"), ("slide 2", "review")),
+        ("slide 2", "manual"),
     ]
     assert records[2]["text"] == "Pie chart of b, for a."
     assert (model.seen[0].size, model.contexts[0]) == ((16, 24), "Our boats\n\nThe ferry")

@@ -1,6 +1,7 @@
 """`alt --review`, with its page in Chromium."""
 
 import io
+import re
 import threading
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,7 +58,7 @@ def test_only_what_is_approved_is_written(cli, site, model, photo, tab, axe, mon
         expect(fields.nth(0)).to_have_value("Typed before the draft")
         expect(cards.nth(1)).to_contain_text("Our port <i>The boats come in at dawn.")
         expect(cards.nth(1).get_by_role("img")).to_have_js_property("naturalWidth", 32)
-        expect(cards.nth(3)).to_contain_text("where the link leads")
+        expect(cards.nth(3)).to_contain_text("where the link leads (/)")
         assert axe(tab) == {}
 
         fields.nth(0).press("Enter")
@@ -89,6 +90,31 @@ def test_only_what_is_approved_is_written(cli, site, model, photo, tab, axe, mon
     assert page.read_text().endswith('a.png alt="">\n\n[![\\[Home\\]](a.png)](/)\n\n![](a.png)\n')
     (picture,) = docx.Document(io.BytesIO(Path("a.docx").read_bytes())).inline_shapes
     assert picture._inline.docPr.get("descr") == "Typed before the draft"
+
+
+def test_one_approval_serves_every_copy_of_a_picture(cli, site, model, photo, tab, monkeypatch):
+    site("b.png", photo(1))
+    page = site("a.md", "![](a.png) ![](b.png) ![](./a.png) ![](a.png) ![](a.png)")
+
+    def person(address):
+        tab.goto(address)
+        fields = tab.get_by_role("textbox")
+        expect(fields.nth(4)).to_have_value("A cat.")
+        with tab.expect_response("**/alt/*"):
+            fields.nth(4).fill("Its own")
+        fields.nth(0).fill("Our logo")
+        tab.get_by_role("article").first.get_by_role("button", name="Approve for all 3").click()
+        expect(fields.nth(1)).to_be_focused()
+
+    reviewing(monkeypatch, person)
+    assert "3 written, 2 not approved" in cli("alt", ".", "--review", "--no-browser").err
+    assert re.findall(r"!\[(.*?)\]", page.read_text()) == [
+        "Our logo",
+        "",
+        "Our logo",
+        "Our logo",
+        "",
+    ]
 
 
 def test_what_cannot_be_written_is_refused_and_no_words_are_lost(cli, site, model, monkeypatch):

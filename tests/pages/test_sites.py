@@ -17,6 +17,7 @@ MKDOCS = "docs_dir: doc\nemoji: !!python/name:material.twemoji\nkey: !ENV [A, b]
         (MKDOCS, "doc/a/index.md", '<img src="../x.png">', "doc/x.png", "doc/a/x.png"),
         (MKDOCS, "b.md", '<img src="x.png">', "x.png", "b/x.png"),
         (MKDOCS, "doc/b.md", '<img src="/x.png">', "doc/x.png", "x.png"),
+        (f"{MKDOCS}site_url: //a/p/", "doc/b.md", "<img src=/p/x.png>", "doc/x.png", "p/x.png"),
         (f"{MKDOCS}use_directory_urls: false", "doc/b.md", "<img src=x.png>", "doc/x.png", "x.png"),
         ("w/_config.yml", "w/_posts/b.md", "![]({{ site.baseurl }}/x.png)", "w/x.png", "x.png"),
         ("w/_config.yml", "w/b.md", "![]({{ 'x.png' | relative_url }})", "w/x.png", "x.png"),

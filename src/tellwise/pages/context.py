@@ -57,7 +57,11 @@ def contexts_of(flow: Iterable[Block | Gap]) -> dict[Gap, Context]:
 
 
 def _start_of(text: str, most: int) -> str:
-    return text if len(text) <= most else text[:most].rsplit(" ", 1)[0]
+    """Whole sentences, unless those are too little of it."""
+    if len(text) <= most:
+        return text
+    end = max((found.start() for found in _SENTENCE_END.finditer(text, 0, most + 1)), default=0)
+    return text[:end] if end > most / 3 else text[:most].rsplit(" ", 1)[0]
 
 
 def _end_of(paragraph: str) -> str:

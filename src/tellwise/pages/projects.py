@@ -24,6 +24,8 @@ _LARGEST_CONFIGURATION = 1_000_000
 class MkDocs(NamedTuple):
     docs: Path
     directory_urls: bool
+    base: str
+    """The path of the site's own address, as GitHub Pages gives it one: "project/"."""
 
     def folder_of(self, page: Path) -> Path:
         """Where a browser resolves the page's relative addresses: guide.md is served as guide/."""
@@ -38,7 +40,8 @@ def mkdocs_of(folder: Path) -> MkDocs | None:
         docs = Path(os.path.realpath(file.parent / str(settings.get("docs_dir", "docs"))))
         if folder.is_relative_to(docs):
             urls = str(settings.get("use_directory_urls", "true")).lower()
-            return MkDocs(docs, urls not in ("false", "no", "off"))
+            base = settings.get("site_url", "").partition("//")[2].partition("/")[2].strip("/")
+            return MkDocs(docs, urls not in ("false", "no", "off"), f"{base}/")
     return None
 
 
@@ -49,7 +52,7 @@ def vault_of(folder: Path) -> Path | None:
 def from_root(path: str, folder: Path) -> Iterator[Path]:
     """Where /path may lead, from a page in this folder."""
     if mkdocs := mkdocs_of(folder):
-        yield mkdocs.docs / path
+        yield mkdocs.docs / path.removeprefix(mkdocs.base)
     for file in _above(folder, *_SERVED):
         yield from (file.parent / served / path for served in _SERVED[file.name])
         if file.name == "_config.yml" and (base := str(_settings(file).get("baseurl", ""))):

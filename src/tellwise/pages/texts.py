@@ -56,6 +56,8 @@ class Text:
     """Empty for a decorative picture."""
     reason: str | None = None
     approved: bool = False
+    picture: int | None = None
+    """The same number for the captions of all copies of a picture."""
 
 
 def texts_for(
@@ -67,9 +69,11 @@ def texts_for(
     jobs = _jobs([each for each in pictures if not known[each.source]])
     captioned = _captioned(list(dict.fromkeys(jobs.values())), describe)
     captions: dict[Shown, Text] = {}
+    numbers: dict[Shown, int] = {}
     for picture in pictures:
         if picture in jobs and jobs[picture] not in captions:
-            captions[jobs[picture]] = next(captioned)
+            number = numbers.setdefault(replace(jobs[picture], context=""), len(numbers))
+            captions[jobs[picture]] = replace(next(captioned), picture=number)
         yield known[picture.source] or captions[jobs[picture]]
 
 

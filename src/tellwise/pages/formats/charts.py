@@ -20,7 +20,9 @@ _PLOTS = {
     "surface": "surface chart",
 }
 _PLOT = re.compile(r"(\w+?)(?:3D)?Chart")
-_STOCK_NAME = re.compile(r"(?:series|category|column) ?\d+|chart title|y-values", re.IGNORECASE)
+_STOCK_NAME = re.compile(
+    r"(?:series|category|column) ?\d+|chart title|y-values? ?\d*", re.IGNORECASE
+)
 _YEAR = re.compile(r"[12]\d{3}")
 _DATE_FORMAT = re.compile(r"yy|m[/ .-]d|d[/ .-]m|mmm|h:m", re.IGNORECASE)
 
@@ -33,7 +35,7 @@ def chart_in_words(xml: Node) -> str | None:
     if not (chart and plots):
         return None
     kinds = list(dict.fromkeys(map(_kind, plots)))
-    text = (kinds[0] if len(kinds) == 1 else "combination chart").capitalize()
+    text = kind = (kinds[0] if len(kinds) == 1 else "combination chart").capitalize()
     if titles := _names([chart.child("title", "tx")]):
         text += f' "{titles[0]}"'
     series = [each for plot in plots for each in plot.children if each.name == "ser"]
@@ -42,7 +44,8 @@ def chart_in_words(xml: Node) -> str | None:
     categories = _categories(series[0]) if series else []
     if len(categories) > 2 and all(map(_YEAR.fullmatch, categories)):
         return f"{text}, from {categories[0]} to {categories[-1]}."
-    return _with_list(text, ", for ", categories) + "."
+    text = _with_list(text, ", for ", categories)
+    return None if text == kind else f"{text}."
 
 
 def smartart_in_words(xml: Node) -> str | None:

@@ -18,7 +18,7 @@ from tellwise.pages.traced import Piece, Traced
 
 Language = Literal["vue", "svelte", "astro"]
 
-_FRONT_MATTER = re.compile(r"\ufeff?\s*---(.*?)^[ \t]*---", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\ufeff?\s*---(.*?)[\r\n][ \t]*---", re.DOTALL)
 _SCRIPT = re.compile(r"""<script\b(?:[^<>"']|"[^"]*"|'[^']*')*+>(.*?)</script""", re.DOTALL)
 _LOCAL_NAMES = re.compile(
     r"""v-for=["'](.*?)\s(?:in|of)\s | (?:v-slot[\w:.-]*|\s\#[\w.-]+|slot-scope)=["']([^"']*)

@@ -25,12 +25,15 @@ def figures(prose: str, text: str) -> Iterator[Embed]:
         if "src" not in found or (values.get("caption") and not values.get("alt")):
             continue
         if "alt" in found:
-            slot = Slot(*found["alt"].span(2), partial(_value, ""))
+            slot = Slot(*found["alt"].span(2), partial(_value, ""), may_be_empty=False)
         else:
-            slot = Slot(found["src"].end(), found["src"].end(), partial(_value, " alt="))
+            end = found["src"].end()
+            slot = Slot(end, end, partial(_value, " alt="), may_be_empty=False)
         title = values.get("caption") or values.get("title", "")
-        native = Native(values["src"], values.get("alt"), slot, title, target=values.get("link"))
-        yield Embed(*figure.span(), native)
+        alt = values.get("alt") or None  # Hugo leaves out an empty one
+        yield Embed(
+            *figure.span(), Native(values["src"], alt, slot, title, target=values.get("link"))
+        )
 
 
 def _value(before: str, text: str) -> str:

@@ -32,6 +32,7 @@ _BOUND_ALT = re.compile(r"[:.\[]alt\]?$")  # Vue's :alt, Angular's [alt], Thymel
 # Under a lazy loader, `src` is only a stand-in.
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "src", "data-srcset", "srcset")
 _DECLARES_UTF8 = re.compile(r"""charset\s*=\s*["']?utf-?8""", re.IGNORECASE)
+_LONGEST_SHOWN_TARGET = 100
 _IS_BUTTON = "it is a button, so its text should say what the button does"
 
 Quoting = Callable[[str, str], str]
@@ -189,8 +190,9 @@ def _obstacles(image: Element, address: str, certain: bool) -> Iterator[str]:
         yield "it is inside code, where a browser still shows it"
     control = image.closest("a[href], button")
     if control and not (_says_something(control) or _opens_picture(control)):
+        target = resolved(_value(control, "href"))[:_LONGEST_SHOWN_TARGET]
         yield (
-            ONLY_IN_LINK
+            ONLY_IN_LINK + f" ({target})" * (target not in ("", "{...}"))
             if control.tag == "a"
             else "it is a button's only content, so its text must say what the button does"
         )

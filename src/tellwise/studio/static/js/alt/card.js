@@ -7,12 +7,14 @@ export class Card {
   #edited = false; // Then no draft may take the place of what is in the field.
   #saved = Promise.resolve();
 
-  constructor(item, { onChange, onApproved }) {
+  constructor(item, { onChange, onApproved, copiesOf }) {
     this.onChange = onChange;
+    this.copiesOf = copiesOf;
     const name = `${item.within} · ${item.image}`;
     this.field = el("textarea", { rows: 2, maxlength: 2000, "aria-describedby": `why-${item.id}` });
     this.decorative = el("input", { type: "checkbox" });
     this.button = el("button");
+    this.forCopies = el("button", { hidden: true });
     this.badge = el("span", { class: "badge" });
     this.length = el("small");
     this.reason = el("p", { class: "warning", id: `why-${item.id}` });
@@ -27,10 +29,17 @@ export class Card {
         this.reason,
         item.writable && el("label", { class: "long" }, label, this.field),
         this.refusal,
-        item.writable && el("footer", {}, this.length, tick, this.button)));
+        item.writable && el("footer", {}, this.length, tick, this.forCopies, this.button)));
 
     const approve = async () => (await this.#save(true)) && onApproved(this);
     this.button.onclick = () => (this.item.approved ? this.#save(false) : approve());
+    this.forCopies.onclick = async () => {
+      if (!(await this.#save(true))) return;
+      for (const copy of copiesOf(this)) await copy.#approveAs(this);
+      this.offerCopies();
+      onApproved(this);
+    };
+    this.element.addEventListener("focusin", () => this.offerCopies());
     this.field.onkeydown = (event) => {
       if (event.key !== "Enter" || event.isComposing) return;
       event.preventDefault();
@@ -41,6 +50,7 @@ export class Card {
       this.#edited = true;
       this.#save(false);
       this.#draw();
+      this.offerCopies();
     };
     this.decorative.checked = item.approved && !item.text;
     this.show(item);
@@ -48,6 +58,19 @@ export class Card {
 
   get isOpen() {
     return this.item.writable && !this.item.approved;
+  }
+
+  /** Whether it has another card's picture and draft, and is untouched. */
+  isCopyOf({ item, decorative }) {
+    const { draft, text, may_be_decorative } = this.item;
+    const isAlike = Number.isInteger(draft?.picture) && draft.picture === item.draft?.picture && draft.text === item.draft.text;
+    return isAlike && this.isOpen && text === (draft.text ?? "") && (may_be_decorative || !decorative.checked);
+  }
+
+  offerCopies() {
+    const count = this.item.written ? 0 : this.copiesOf(this).length;
+    this.forCopies.hidden = !count;
+    say(this.forCopies, `Approve for all ${count + 1}`);
   }
 
   /** Resolves once the server has every edit. */
@@ -63,13 +86,19 @@ export class Card {
   }
 
   /** A late answer about the draft must not undo what was decided meanwhile. */
-  showDraft({ drafted, reason, text }) {
-    this.show({ ...this.item, drafted, reason, text });
+  showDraft({ drafted, draft, reason, text }) {
+    this.show({ ...this.item, drafted, draft, reason, text });
   }
 
   focus() {
     this.element.scrollIntoView({ block: "center" });
     (this.field.disabled ? this.button : this.field).focus({ preventScroll: true });
+  }
+
+  #approveAs(other) {
+    this.field.value = other.field.value;
+    this.decorative.checked = other.decorative.checked;
+    return this.#save(true);
   }
 
   #save(approved) {
@@ -81,9 +110,9 @@ export class Card {
     this.#edited = true;
     this.#saved = this.#saved.then(async () => {
       try {
-        const { drafted, reason } = this.item;
         const item = await call("PUT", `alt/${this.item.id}`, { text, approved });
-        this.show(drafted ? { ...item, drafted, reason } : item);
+        const { drafted, draft, reason } = this.item;
+        this.show(drafted ? { ...item, drafted, draft, reason } : item);
         this.onChange();
         return true;
       } catch (error) {

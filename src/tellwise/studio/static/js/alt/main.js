@@ -34,6 +34,10 @@ function goOn(from) {
   (next ?? $("apply")).focus();
 }
 
+function copiesOf(card) {
+  return cards.filter((other) => other !== card && other.isCopyOf(card));
+}
+
 function build(items) {
   let section;
   for (const item of items) {
@@ -41,7 +45,7 @@ function build(items) {
       section = el("section", {}, el("h2", {}, item.page));
       $("pages").append(section);
     }
-    cards.push(new Card(item, { onChange: showCounts, onApproved: goOn }));
+    cards.push(new Card(item, { onChange: showCounts, onApproved: goOn, copiesOf }));
     section.append(cards.at(-1).element);
   }
 }
@@ -58,6 +62,7 @@ async function follow() {
         return location.reload();
       }
       items.forEach((item, index) => item.drafted && cards[start + index].showDraft(item));
+      cards.find((card) => card.element.contains(document.activeElement))?.offerCopies();
       showTrouble(trouble);
       showCounts();
     } catch (error) {
