@@ -21,14 +21,15 @@ from tellwise.models.engine.prompt import QUESTION
 from tellwise.storage import cache_folder, replacing
 
 _TEMPLATE = (
-    "<|im_start|>{% for message in messages %}User:{{ message['content'] }}<end_of_utterance>\n"
+    "<|im_start|>{% for message in messages %}{{ message['role'] | capitalize }}:"
+    "{{ '' if loop.first else ' ' }}{{ message['content'] }}<end_of_utterance>\n"
     "{% endfor %}Assistant:"
 )
 _SECONDS_TO_START = 120
 
 
-def llama_cpp(server: Path) -> Callable[[Sequence[Path]], list[str]]:
-    """Starts `server` on loopback for the life of this process."""
+def serve(server: Path, *options: str) -> int:
+    """Starts `server` on loopback for the life of this process, and gives its port."""
     base, folder = default_base(), cache_folder() / "gguf"
     text, vision = folder / "text.gguf", folder / "vision.gguf"
     for path, describe in ((text, _describe_text), (vision, _describe_vision)):
@@ -37,15 +38,21 @@ def llama_cpp(server: Path) -> Callable[[Sequence[Path]], list[str]]:
                 _write(base, draft, describe, is_vision=path == vision)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    options = ["-m", text, "--mmproj", vision, "--port", str(port), "-c", "1024", "-np", "1"]
+    files = ["-m", text, "--mmproj", vision, "--port", str(port), "--offline"]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([server, *options, "--offline", "--cache-ram", "0"], **quiet)
+    process = subprocess.Popen([server, *files, *options], **quiet)
     atexit.register(lambda: (process.terminate(), process.wait()))
+    deadline = time.monotonic() + _SECONDS_TO_START
+    while process.poll() is None and time.monotonic() < deadline:
+        with suppress(OSError):
+            if _ask(port, "/health").get("status") == "ok":
+                return port
+        time.sleep(0.1)
+    raise SystemExit(f"{server} did not start")
 
-    def ask(route: str, body: object = None) -> dict:
-        with closing(HTTPConnection("127.0.0.1", port)) as connection:
-            connection.request("POST" if body else "GET", route, body and json.dumps(body))
-            return json.load(connection.getresponse())
+
+def llama_cpp(server: Path) -> Callable[[Sequence[Path]], list[str]]:
+    base, port = default_base(), serve(server, "-c", "1024", "-np", "1", "--cache-ram", "0")
 
     def caption(path: Path) -> str:
         tile, side = io.BytesIO(), base.encoder.image_size
@@ -56,20 +63,19 @@ def llama_cpp(server: Path) -> Callable[[Sequence[Path]], list[str]]:
             {"type": "text", "text": QUESTION},
         ]
         greedy = {"temperature": 0, "max_tokens": 40, "stop": ["."], "cache_prompt": False}
-        answer = ask(
-            "/v1/chat/completions", {"messages": [{"role": "user", "content": content}], **greedy}
-        )
+        body = {"messages": [{"role": "user", "content": content}], **greedy}
+        answer = _ask(port, "/v1/chat/completions", body)
         if answer["usage"]["prompt_tokens"] > 2 * base.encoder.tokens_per_side**2:
             raise SystemExit("this build of llama.cpp encodes more than one tile")
         return answer["choices"][0]["message"]["content"]
 
-    deadline = time.monotonic() + _SECONDS_TO_START
-    while process.poll() is None and time.monotonic() < deadline:
-        with suppress(OSError):
-            if ask("/health").get("status") == "ok":
-                return lambda paths: [caption(path) for path in paths]
-        time.sleep(0.1)
-    raise SystemExit(f"{server} did not start")
+    return lambda paths: [caption(path) for path in paths]
+
+
+def _ask(port: int, route: str, body: object = None) -> dict:
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        connection.request("POST" if body else "GET", route, body and json.dumps(body))
+        return json.load(connection.getresponse())
 
 
 def _write(base: BaseModel, path: Path, describe: Callable, *, is_vision: bool) -> None:

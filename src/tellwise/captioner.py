@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import product
 from typing import Any, TypeVar, Unpack, overload
 
+import numpy as np
 from PIL import Image
 
 from tellwise.blank import blank_caption
@@ -21,11 +22,12 @@ from tellwise.errors import (
     BoxError,
     DoubtfulClaimWarning,
     ImageError,
+    NoAnswerError,
     RequestError,
     UnmetLimitWarning,
 )
 from tellwise.explain.grounding import checked_caption, checked_method, grounding_of, locate
-from tellwise.images import ImageSource, is_covered
+from tellwise.images import ImageSource, is_covered, name_of
 from tellwise.images.ahead import opened_in_batches
 from tellwise.language.scoring import LexiconSource, open_lexicon
 from tellwise.models.protocol import Ability
@@ -43,6 +45,7 @@ from tellwise.request import (
 )
 from tellwise.results import Caption, Cell, Description, Explanation, Grid, Tags, doubts_in_words
 from tellwise.scene import Models, Scene
+from tellwise.search.any_language import require_english
 from tellwise.search.limits import measure
 from tellwise.vision.upright import turn_needed
 
@@ -64,12 +67,14 @@ _Band = int | tuple[int, int] | str | None
 class Captioner:
     """Captions images. Each model is fetched and loaded when it is first needed.
 
-    model: a folder from `tellwise train`, or "base" for no adapter; by default the shipped adapter.
+    model: a folder from `tellwise train`, "base" for no adapter, "hf:NAME" for one of transformers,
+    or a server's "URL#NAME"; by default the shipped adapter.
     device: "auto", "cpu" (OpenVINO), or with PyTorch "cuda", "cuda:N", "mps" or "torch-cpu".
     lexicon: people's word ratings, which take precedence when levels are measured.
 
-    An image is a path, the bytes of a file, a PIL image, or what `look` returned. A box is
-    (x, y, width, height) in pixels of the upright image. Threads may share a Captioner.
+    An image is a path, an open file or its bytes, a PIL image, a NumPy array in RGB order, or what
+    `look` returned. A box is (x, y, width, height) in pixels of the upright image. Threads may
+    share a Captioner.
     """
 
     def __init__(
@@ -135,7 +140,7 @@ class Captioner:
                 with self._lock:
                     scene = scene.without(away)
             _ = scene.is_blank  # here, as this may be a thread with time to spare
-            return Wish(scene, request, toward)
+            return Wish(scene, request, toward, _named(image))
 
         def results() -> Iterator[Caption | ImageError]:
             are_many = False
@@ -145,7 +150,7 @@ class Captioner:
                 with self._lock:
                     if are_many:
                         self._models.read([each.scene for each in ready], quick=is_quick)
-                    captions = iter(choose(ready))
+                    captions = iter(_each_or_its_error(choose, ready))
                 batch_results = [next(captions) if isinstance(it, Wish) else it for it in batch]
                 del batch, ready  # a paused stream should hold no images
                 yield from batch_results
@@ -170,8 +175,7 @@ class Captioner:
         shared, asked = Request.of(**style), list(product([row] if row else BANDS, LEVELS))
         if shared.words or shared.level:
             raise RequestError("a grid sets words and imageability itself")
-        self._models.require(Ability.IMAGEABILITY)
-        self._models.check(shared)
+        self._models.check(replace(shared, level=LEVELS[0]))
         requests = [replace(shared, words=words, level=level) for words, level in asked]
         grids = []
         for scene in map(self._scene, _several(image)):
@@ -200,6 +204,7 @@ class Captioner:
         """
         request, method = Request.of(**style), checked_method(method)
         self._models.require(Ability.GRAD_CAM if method == "grad-cam" else Ability.EXPLAIN)
+        require_english(request, "explain")
         self._models.check(request)
         if caption is not None:
             text = checked_caption(caption.caption if isinstance(caption, Caption) else caption)
@@ -234,6 +239,7 @@ class Captioner:
         """
         request, given = Request.of(DENSE_WORDS, **style), parse_boxes(boxes)
         self._models.require(Ability.DESCRIBE)
+        require_english(request, "describe")
         self._models.check(request)
         scene = self._scene(image)
         if scene.is_blank:
@@ -302,6 +308,16 @@ class Captioner:
         return scene
 
 
+def _each_or_its_error(choose: Chooser, wishes: Sequence[Wish]) -> Sequence[Caption | ImageError]:
+    """A picture that the model has no answer for costs the others nothing."""
+    try:
+        return choose(wishes)
+    except NoAnswerError as error:
+        if len(wishes) == 1:
+            return [NoAnswerError(f"{wishes[0].named}{error}")]
+    return [_each_or_its_error(choose, [each])[0] for each in wishes]
+
+
 def _placed(boxes: Sequence[Box], scene: Scene, image: _Source) -> tuple[Box, ...]:
     for box in boxes:
         if not in_shares(box, scene.size).area:
@@ -312,12 +328,13 @@ def _placed(boxes: Sequence[Box], scene: Scene, image: _Source) -> tuple[Box, ..
 
 def _named(image: _Source) -> str:
     """What opens a message about it."""
-    return f"{os.fsdecode(image)}: " if isinstance(image, str | os.PathLike) else ""
+    return f"{name}: " if (name := name_of(image)) else ""
 
 
 def _is_single(image: object) -> bool:
     is_image = isinstance(image, str | bytes | bytearray | os.PathLike | Image.Image)
-    # An open file is one (unsupported) image too, not many lines.
+    is_image |= isinstance(image, np.ndarray) and image.ndim in (2, 3)
+    # An open file is one image too, not many lines.
     return is_image or hasattr(image, "read") or not isinstance(image, Iterable)
 
 

@@ -27,6 +27,8 @@ class Wish(NamedTuple):
     scene: Scene
     request: Request
     focus: Sequence[Box] = ()
+    named: str = ""
+    """What opens a message about its picture."""
 
 
 def _blank(wish: Wish, lexicon: Lexicon) -> Caption | None:

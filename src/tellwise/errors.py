@@ -25,6 +25,10 @@ class ModelError(TellwiseError):
     """A model cannot be fetched or loaded, or something that it needs is not installed."""
 
 
+class NoAnswerError(ModelError, ImageError):
+    """A model has no caption for one image. The others of the same call go on."""
+
+
 class CaptionWarning(UserWarning):
     """Base of the warnings that repeat what a result's own fields say."""
 

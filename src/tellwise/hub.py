@@ -48,11 +48,13 @@ class Pinned:
                     for name in self.files
                 ]
             except Exception as error:  # the client raises its transport's errors as well
-                raise ModelError(f"cannot download {self.repository}: {_why(error)}") from error
+                raise ModelError(
+                    f"cannot download {self.repository}: {why_not_downloaded(error)}"
+                ) from error
         return Path(str(paths[0])).parent
 
 
-def _why(error: BaseException) -> str:
+def why_not_downloaded(error: BaseException) -> str:
     """The cause and its remedy. The client wraps most causes in one error about the cache."""
     chain = list(_chain(error))
     if known := next(filter(None, map(_explained, chain)), None):

@@ -1,6 +1,7 @@
 """An image, and what each model makes of it. Nothing is loaded or run until it is needed."""
 
 import importlib.util
+import logging
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -21,6 +22,7 @@ from tellwise.models.engine.context import Context
 from tellwise.models.engine.model import Engine
 from tellwise.models.protocol import PHOTOS_AT_ONCE, Ability, Encoded, Job, Model, Spec
 from tellwise.request import Request
+from tellwise.search.any_language import require_checkable
 from tellwise.search.limits import require_room
 from tellwise.vision.detection import Detection
 from tellwise.vision.detector import Detector, default_detector
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
     from tellwise.models.engine.torch_backend.grad_cam import GradCam
 
 _CROPS_KEPT = 3
+
+_log = logging.getLogger(__name__)
 
 
 class Models:
@@ -46,7 +50,10 @@ class Models:
 
     @cached_property
     def writer(self) -> Model:
-        return self.spec.load(self._device)
+        model = self.spec.load(self._device)
+        if self.spec.notice:
+            _log.warning("%s", self.spec.notice)
+        return model
 
     @cached_property
     def engine(self) -> Engine:
@@ -77,6 +84,7 @@ class Models:
         ):
             if is_asked:
                 self.require(ability)
+        require_checkable(request)
 
     @cached_property
     def detector(self) -> Detector:
@@ -96,8 +104,9 @@ class Models:
 
     @property
     def batch_size(self) -> int:
-        """Asking does not load the writer, so the first batch is a small one."""
-        return self.writer.batch_size if "writer" in vars(self) else PHOTOS_AT_ONCE
+        """Asking loads no weights, so the first batch may be a small one."""
+        is_known = "writer" in vars(self) or self.spec.is_remote
+        return self.writer.batch_size if is_known else PHOTOS_AT_ONCE
 
     def read(self, scenes: Sequence["Scene"], *, quick: bool = False) -> None:
         """Have the writer encode these now, together."""

@@ -10,6 +10,7 @@ from pathlib import Path
 import typer
 
 from tellwise.cli import options, summaries
+from tellwise.cli.output import complain
 from tellwise.collection.batch.job import BatchJob
 from tellwise.collection.export.outputs import format_names
 from tellwise.collection.report import Report
@@ -42,12 +43,14 @@ def batch_on_ray(context: typer.Context, source: Path) -> Report:
     from tellwise.collection.cluster.run import Cluster, run
     from tellwise.collection.cluster.session import checked_address
 
-    cluster = Cluster(checked_address(given["ray"]), device, given["workers"])
     lexicon = given["lexicon"] and Path(given["lexicon"])
     ratings = options.ratings_of(lexicon, given["lexicon_scale"])
     job = BatchJob(options.choices_of(context), given["model"], lexicon, given["dense"])
     job = replace(job, tags=options.tags_of(context), paragraphs=False)  # a row has no such column
-    open_model = partial(Captioner, job.model_path, device=device, lexicon=ratings)
+    if job.spec.is_remote:  # A worker only sends requests, and needs no GPU.
+        device = "cpu" if device == "auto" else device
+    cluster = Cluster(checked_address(given["ray"]), device, given["workers"])
+    open_model = partial(Captioner, job.spec.name or None, device=device, lexicon=ratings)
     kind = ",".join(format_names(given["write"] or ["parquet"]))
     parts = Parts(Path(given["out"]), kind, source_folder(source), job)
     with nullcontext() if given["dry_run"] else parts.held():
@@ -55,6 +58,8 @@ def batch_on_ray(context: typer.Context, source: Path) -> Report:
         if given["dry_run"]:
             summaries.show_cluster_plan(work, report)
             return report
+        if job.spec.notice and work.pieces:  # What the workers say is not shown.
+            complain(job.spec.notice)
         try:
             run(work, job, open_model, cluster, parts, report)
         finally:

@@ -86,7 +86,10 @@ Ignore = Annotated[
 Images = Annotated[list[str], Argument(metavar="IMAGE", help="Image files.")]
 Json = Annotated[bool, Option("--json", help="Print one line of JSON an input.")]
 Model = Annotated[
-    str | None, Option(metavar="FOLDER", help="From `tellwise train`, or `base` for no adapter.")
+    str | None,
+    Option(
+        metavar="NAME", help="A folder from `tellwise train`, base, hf:NAME or a server's URL#NAME."
+    ),
 ]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N, mps or torch-cpu.")]
 LexiconFile = Annotated[

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from tellwise.boxes import Box
+from tellwise.boxes import WHOLE, Box, around, between, shared
 from tellwise.dense.phrases import Asked, phrases_for
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.noun_phrases import noun_phrases
 from tellwise.models.engine.model import Engine
 from tellwise.models.engine.regions import relative_coverage
-from tellwise.models.protocol import Job
+from tellwise.models.protocol import Ability, Job
 from tellwise.request import Request
 from tellwise.scene import Scene
 from tellwise.search.mentions import Mentions, Wanted
@@ -19,11 +19,14 @@ from tellwise.vision.detection import filling
 
 _BIAS_OUTSIDE = -1.5
 _WORTH_OF_NAME = 7.0
+_MARGIN = 0.15
 
 
 def focused_job(scene: Scene, boxes: Sequence[Box], request: Request, lexicon: Lexicon) -> Job:
     if not boxes:
-        return Job(scene.context, request)
+        return scene.job(request)
+    if not scene.models.can(Ability.ADAPTERS):  # Its attention cannot be weighted.
+        return scene.cropped(_with_surroundings(around(boxes))).job(request)
     engine = scene.models.engine
     side = engine.base.encoder.tokens_per_side
     inside = np.max([relative_coverage(box, side) for box in boxes], axis=0)
@@ -33,6 +36,11 @@ def focused_job(scene: Scene, boxes: Sequence[Box], request: Request, lexicon: L
     wanted = {it: Wanted.of(it, _WORTH_OF_NAME) for it in _names(scene, boxes, request, lexicon)}
     job = Job(context, request, Mentions(tuple(wanted.values())))
     return job if request.subject else _insisting(engine, job, wanted, lexicon)
+
+
+def _with_surroundings(box: Box) -> Box:
+    wide, high = _MARGIN * box.width, _MARGIN * box.height
+    return shared(between(box.x - wide, box.y - high, box.right + wide, box.bottom + high), WHOLE)
 
 
 def _insisting(engine: Engine, job: Job, wanted: Mapping[str, Wanted], lexicon: Lexicon) -> Job:

@@ -10,7 +10,7 @@ from tellwise.dense.fusion import fuse
 from tellwise.dense.regions import BEYOND_DOUBT, objects_in
 from tellwise.language.lexicon import Lexicon
 from tellwise.models.engine.adapter import Role
-from tellwise.models.protocol import Job
+from tellwise.models.protocol import Ability
 from tellwise.request import MOST_WORDS, Request
 from tellwise.results import Caption, Region
 from tellwise.scene import Scene
@@ -32,8 +32,8 @@ def opening_of(
     is_specific = request.level is None or request.level >= 3
     labels = dict.fromkeys(it.label for it in objects_in(scene, BEYOND_DOUBT) if is_specific)
     wanted = tuple(Wanted.of(label, _WORTH_OF_OBJECT) for label in list(labels)[:_MOST_WANTED])
-    job = Job(scene.context, replace(request, words=words), Mentions(wanted), _plan)
-    found = scene.models.engine.propose([job], lexicon)
+    job = scene.job(replace(request, words=words), mentions=Mentions(wanted), planner=_plan)
+    found = scene.models.writer.propose([job], lexicon)
     return truest([(scene, job)], found, lexicon, detector=True)[0]
 
 
@@ -44,7 +44,7 @@ def sentence_of(
     has_objects = any(region.source != "attention" for region in regions)
     if has_objects and scene.models.engine.has_own(Role.FUSION):
         return fuse(scene, regions, request, lexicon).checked.caption
-    draft = Draft(scene, Job(scene.context, request), lexicon, detector=True)
+    draft = Draft(scene, scene.job(request), lexicon, detector=True)
 
     def following(opening: Proposal) -> Proposal:
         return composed(draft, opening, additions(scene, opening.sentence, regions, request))
@@ -61,7 +61,11 @@ def sentence_of(
             following(opening_of(scene, request, lexicon, (low, min(low + _SLACK, MOST_WORDS))))
         )
     if has_objects and request.words and all(each.checked.shortfall for each in found):
-        found.append(fuse(scene, regions, request, lexicon))
+        found.append(
+            fuse(scene, regions, request, lexicon)
+            if scene.models.can(Ability.ADAPTERS)
+            else opening_of(scene, request, lexicon, request.words)
+        )
     return min(found, key=lambda each: each.checked.shortfall).checked.caption
 
 

@@ -19,6 +19,7 @@ from tellwise.ranking.pool import Pool
 from tellwise.ranking.rankers import RANKERS
 from tellwise.request import Effort, Request
 from tellwise.scene import Models, Scene
+from tellwise.search.any_language import require_english
 
 
 def scenes(
@@ -51,6 +52,7 @@ def describe_photos(
     models: Models, photos: Sequence[Path], request: Request, lexicon: Lexicon
 ) -> list[str]:
     models.require(Ability.DESCRIBE)
+    require_english(request, "describe")
     models.check(request)
     waiting = scenes(models, photos, "Describing", patches=True)
     return [write(scene, (), request, lexicon)[0].caption for scene in waiting]

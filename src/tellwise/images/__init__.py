@@ -4,7 +4,10 @@ import io
 import os
 import stat
 import threading
+from typing import Any, BinaryIO
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from tellwise.errors import ImageError
@@ -12,6 +15,7 @@ from tellwise.images.blank import is_blank, is_covered
 from tellwise.images.formats import IMAGE_SUFFIXES, UNREAD_SUFFIXES, read_frame
 from tellwise.images.frame import TOO_LARGE, Frame, check_size, frame_of
 from tellwise.images.guards import decoder_settings
+from tellwise.images.in_memory import array_frame, content_of
 from tellwise.images.pixels import Picture, render
 
 __all__ = [
@@ -23,13 +27,14 @@ __all__ = [
     "is_blank",
     "is_covered",
     "load_image",
+    "name_of",
     "read_picture",
 ]
 
 SEEN_SIDE = 512
 """What a model sees of a picture, in pixels a side, unless its `Spec` asks for more."""
 
-ImageSource = str | os.PathLike[str] | bytes | Image.Image | Picture
+ImageSource = str | os.PathLike[str] | bytes | BinaryIO | Image.Image | NDArray[Any] | Picture
 
 # Threads may share a caller's image that is not decoded yet, and so its file position.
 _caller_image_lock = threading.Lock()
@@ -55,8 +60,15 @@ def read_picture(source: ImageSource, *, min_side: int | None = None) -> Picture
         with decoder_settings():
             return render(_frame(source, min_side), min_side)
     except Exception as error:  # Decoders raise nearly every type on damaged input.
-        name = os.fsdecode(source) if isinstance(source, str | os.PathLike) else "image"
+        name = name_of(source) or "image"
         raise ImageError(" ".join(f"{name}: {_cause(error)}".splitlines())) from error
+
+
+def name_of(source: object) -> str:
+    """Its path, or that of an open file; empty if it has none."""
+    is_file = hasattr(source, "read") and not isinstance(source, os.PathLike)
+    path = getattr(source, "name", None) if is_file else source
+    return os.fsdecode(path) if isinstance(path, str | os.PathLike) else ""
 
 
 def _frame(source: object, min_side: int | None) -> Frame:
@@ -76,7 +88,14 @@ def _frame(source: object, min_side: int | None) -> Frame:
             raise ImageError("not a regular file")
         with open(source, "rb") as file:
             return read_frame(file, min_side)
-    raise ImageError(f"expected a path, bytes or a PIL image, not {type(source).__name__}")
+    if isinstance(source, np.ndarray):
+        return array_frame(source)
+    if hasattr(source, "read"):
+        with _caller_image_lock:
+            content = content_of(source)
+        return read_frame(io.BytesIO(content), min_side)
+    kinds = "a path, an open file, bytes, a PIL image or a NumPy array"
+    raise ImageError(f"expected {kinds}, not {type(source).__name__}")
 
 
 def _cause(error: Exception) -> str:

@@ -76,6 +76,10 @@ class Spec:
     """Takes the device."""
     input_side: int = SEEN_SIDE
     """A picture need not be decoded any larger than this on its shorter side."""
+    is_remote: bool = False
+    """Another process runs it, so the device does not matter to it."""
+    notice: str = ""
+    """What the user must be told, once, before it is shown a picture."""
 
 
 @dataclass(frozen=True)

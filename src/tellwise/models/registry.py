@@ -6,8 +6,10 @@ from typing import Protocol
 
 from tellwise.errors import RequestError
 from tellwise.models.engine import spec as engine
+from tellwise.models.hf import spec as hf
 from tellwise.models.papers import catalogue as papers
 from tellwise.models.protocol import Ability, Spec
+from tellwise.models.server import spec as server
 
 
 class Family(Protocol):
@@ -22,6 +24,8 @@ class Family(Protocol):
 
 
 FAMILIES: list[Family] = [
+    server,
+    hf,
     papers,
 ]
 """A name that none of them knows is the default engine's: "base", or a folder of adapters."""
@@ -37,5 +41,6 @@ def require(spec: Spec, ability: Ability) -> None:
     """Refuse what a model cannot do, naming those that can."""
     if ability not in spec.abilities:
         known = (each for family in (engine, *FAMILIES) for each in family.ABILITIES.items())
-        able = " or ".join(label for label, abilities in known if ability in abilities)
+        *others, last = (label for label, abilities in known if ability in abilities)
+        able = f"{', '.join(others)} or {last}" if others else last
         raise RequestError(f"{spec.label} cannot {ability}; use {able}")

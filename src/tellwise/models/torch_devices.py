@@ -27,6 +27,12 @@ def torch_device(name: str) -> torch.device:
     return device
 
 
+def has_bf16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
 def _trouble_with(device: torch.device) -> str | None:
     """A card is counted even if its driver is too old or this build has no code for it."""
     if device.type == "cuda" and not (torch.version.cuda or torch.version.hip):

@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image
 
 from tellwise.collection.decoding.pool import decode_apart
-from tellwise.errors import DataError, ImageError
+from tellwise.errors import DataError, ImageError, NoAnswerError
 from tellwise.images import is_blank
 from tellwise.pages.archive import Packed
 from tellwise.pages.gaps import Crop
@@ -140,6 +140,8 @@ def _unreadable(error: ImageError) -> Text:
 
 
 def _judged(image: Image.Image, caption: Caption | ImageError) -> Text:
+    if isinstance(caption, NoAnswerError):
+        return Text(None, str(caption))
     if isinstance(caption, ImageError):
         return _unreadable(caption)
     reasons = [f"it misses a limit: {limit}" for limit in caption.unmet]

@@ -7,6 +7,7 @@ from tellwise.language.names import FRAMING_WORDS
 from tellwise.language.tagging import count_words
 from tellwise.language.word_classes import COLOURS, TEXTURES
 from tellwise.request import MOST_WORDS, Request
+from tellwise.search.any_language import without_grammar
 from tellwise.search.bans import Ban
 from tellwise.search.frame import Frame
 from tellwise.search.limits import avoided_words
@@ -44,6 +45,13 @@ class Attempt:
 
 
 def plan(request: Request, frame: Frame) -> list[Attempt]:
+    attempts = _in_english(request, frame)
+    if request.is_english:
+        return attempts
+    return [replace(it, rules=without_grammar(it.rules, request.language)) for it in attempts]
+
+
+def _in_english(request: Request, frame: Frame) -> list[Attempt]:
     shortest = max(_SHORTEST_SENTENCE, count_words(frame.stand_in) + 2)
     low, high = request.words or (0, MOST_WORDS + frame.added_words)
     low, high = (max(limit - frame.added_words, shortest) for limit in (low, high))
@@ -91,7 +99,8 @@ def variations(request: Request, first: Attempt, count: int) -> list[Attempt]:
     step = (high - low) // 3
     ends = ((low, low + step), (high - step, high)) if low < high else ()
     varied = [replace(first, aim=aim) for aim in (ends if first.aim else _SHORT_AND_LONG)]
-    varied += [replace(first, level=level) for level in (() if request.level else (2, 5))]
+    levels = () if request.level or not request.is_english else (2, 5)
+    varied += [replace(first, level=level) for level in levels]
     narrow, varied = max(count // 10, 1), varied[: count // 2]
     wide = count - narrow * len(varied)
     return [

@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 
 from tellwise.arrays import Floats
 from tellwise.language.grammar import indefinite_article, whole_part, with_articles_agreed
+from tellwise.search.any_language import joined
 from tellwise.search.limits import Checked
 from tellwise.search.mentions import Mentions
 from tellwise.search.rules import FULL_STOPS, Rules, follows_inner_dot
@@ -75,7 +76,7 @@ class BeamSearch:
 
     def __post_init__(self) -> None:
         opening = self.rules.opening
-        self._forced = self.vocabulary.tokens(f" {opening}") if opening else []
+        self._forced = self.vocabulary.tokens(self.rules.lead + opening) if opening else []
         self._full_stop = self.vocabulary.tokens(".")[0]
         self._openings = {
             wanted: [self.vocabulary.tokens(f" {name}")[0] for name in sorted(wanted.names)]
@@ -115,7 +116,8 @@ class BeamSearch:
                 continue
             if has_ended:
                 score = beam.merit / (len(beam.tokens) - len(self._forced))
-                own = with_articles_agreed(beam.text.removeprefix(self.rules.opening))
+                own = joined(beam.text.removeprefix(self.rules.opening))
+                own = with_articles_agreed(own) if self.rules.is_english else own
                 text = self.rules.opening + own
                 self.finished.append(Proposal(self.check(text), score, text))
             elif not self.rules.is_on_trial(beam.text):
@@ -161,7 +163,7 @@ class BeamSearch:
             is_inner = piece == "." and self.rules.allows_inner_dot(beam.text, logprob)
             ends = piece in FULL_STOPS and not is_inner
             piece = FULL_STOPS.get(piece, piece)
-            is_substitute = token in self.substitutes.values()
+            is_substitute = self.rules.is_english and token in self.substitutes.values()
             before = _with_article(beam.text, piece) if is_substitute else beam.text
             allows = self.rules.allows_stop if ends else self.rules.allows
             if is_inner or allows(before, piece, logprob):

@@ -6,6 +6,7 @@ from itertools import takewhile
 from tellwise.language import wordnet
 from tellwise.language.clip_tokens import count_tokens
 from tellwise.language.grammar import capitalised, indefinite_article, uncapitalised
+from tellwise.language.languages import FULL_STOPS
 from tellwise.language.lexicon import is_listed
 from tellwise.language.tagging import count_words, tag
 from tellwise.language.word_classes import DETERMINERS, LINKS, MASS_NOUNS
@@ -28,6 +29,8 @@ class Frame:
     @classmethod
     def of(cls, request: Request) -> "Frame":
         prefix = request.prefix
+        if not request.is_english:  # so no article can be chosen
+            return cls(prefix, request.subject, request.subject, request.suffix)
         leads_in = bool(prefix) and prefix.split()[-1].lower() in LINKS
         if not leads_in:
             return cls(prefix, *_subject_phrases(request.subject), request.suffix)
@@ -51,7 +54,7 @@ class Frame:
         first = self.suffix[:1]
         if not (first.islower() or first in (",", ";", *_CLOSING_MARKS)):
             return f"{text} {self.suffix}".strip()
-        text = f"{text.removesuffix('.')}{' ' if first.islower() else ''}{self.suffix}"
+        text = f"{_without_stop(text)}{' ' if first.islower() else ''}{self.suffix}"
         return text if text.endswith(_CLOSING_MARKS) else f"{text}."
 
     @property
@@ -74,6 +77,10 @@ class Frame:
     @property
     def _sample(self) -> str:
         return f"{self.stand_in or 'It'} is."
+
+
+def _without_stop(text: str) -> str:
+    return text[:-1] if text.endswith(tuple(FULL_STOPS)) else text
 
 
 def _subject_phrases(subject: str, *, article: bool = True) -> tuple[str, str]:

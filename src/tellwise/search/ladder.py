@@ -20,6 +20,7 @@ class Place(NamedTuple):
     """How far one ladder has got."""
 
     ladder: int
+    rung: int
     nearest: Proposal | None
     """The best of its sentences so far, which missed a limit."""
 
@@ -30,9 +31,9 @@ def climb(
 ) -> list[list[Proposal]]:
     """Each ladder's sentences, best first. `search` gets a rung of all the open ones at once."""
     found: list[list[Proposal]] = [[] for _ in ladders]
-    for rungs in zip_longest(*ladders):
+    for height, rungs in enumerate(zip_longest(*ladders)):
         wanted = [
-            (Place(at, own[0] if own else None), rung)
+            (Place(at, height, own[0] if own else None), rung)
             for at, (rung, own) in enumerate(zip(rungs, found, strict=True))
             if rung and (not own or (own[0].checked.shortfall and not rung.relaxed))
         ]

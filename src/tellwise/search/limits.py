@@ -1,12 +1,13 @@
 """Checks a finished caption against its request, whatever produced it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from tellwise.errors import RequestError
 from tellwise.language import wordnet
 from tellwise.language.clip_tokens import count_tokens
 from tellwise.language.grammar import dangles, has_doubled_word, has_preamble
+from tellwise.language.languages import is_english, name_of
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import score_text
 from tellwise.language.word_classes import NEUTRAL_FORMS
@@ -22,6 +23,7 @@ _FEWEST_TOKENS = 2  # a word and a full stop
 _COST_OF_CHARACTER = 0.25
 _COST_OF_LEVEL = 0.6
 _COST_OF_BANNED_WORD = 20.0
+_COST_OF_OTHER_LANGUAGE = 100.0
 _COST_OF_BROKEN_SENTENCE = 1000.0
 
 
@@ -74,11 +76,18 @@ def measure(text: str, request: Request, lexicon: Lexicon, own_words: str | None
         if found := ban.first(searched):
             misses[f'uses "{found}"'] = _COST_OF_BANNED_WORD
     faults = (dangles, has_doubled_word, has_preamble)
-    if own_words is not None and any(fault(own_words) for fault in faults):
+    if own_words is not None and not request.is_english and is_english(own_words):
+        misses[f"in English, not {name_of(request.language)}"] = _COST_OF_OTHER_LANGUAGE
+    if own_words is not None and request.is_english and any(fault(own_words) for fault in faults):
         misses["not a well-formed sentence"] = _COST_OF_BROKEN_SENTENCE
     unmet = {miss: cost for miss, cost in misses.items() if cost > 0}
     caption = Caption(text, score.words, score.imageability, score.level, not unmet, tuple(unmet))
     return Checked(caption, sum(unmet.values()))
+
+
+def with_miss(checked: Checked, miss: str, cost: float) -> Checked:
+    caption = replace(checked.caption, met=False, unmet=(*checked.caption.unmet, miss))
+    return Checked(caption, checked.shortfall + cost)
 
 
 @lru_cache(maxsize=64)
@@ -92,6 +101,8 @@ def substitutes(request: Request) -> dict[str, str]:
 
     Left alone, a model that may not say "woman" or "cat" says its second guess: "man", "tiger".
     """
+    if not request.is_english:
+        return {}
     found = dict(NEUTRAL_FORMS) if request.neutral else {}
     for word in avoided_words(request.avoid):
         kinds = (kind for kind in wordnet.hypernyms(word) if kind in _EVERYDAY_KINDS)

@@ -41,6 +41,9 @@ class Rules:
     """A full stop less likely than this marks a sentence that was cut, not finished."""
     must_end: bool = False
     """At the word limit or a dead end, end at the last whole phrase, so that there is a result."""
+    lead: str = " "
+    """What the model writes before a sentence's first word."""
+    is_english: bool = True
     filters: Sequence["Filter"] = ()
     """In place of TOKEN_FILTERS."""
     stop_filters: Sequence["Filter"] = ()
@@ -122,8 +125,9 @@ def opens_with_a_word(step: Step) -> bool:
     """The model's first word is a new one, capitalised unless it follows an opening."""
     if step.own:
         return True
-    space, letter = step.piece[:1], step.piece[1:2]
-    return space == " " and letter.isalpha() and letter.isupper() != bool(step.text)
+    lead = " " if step.text else step.rules.lead
+    letter = step.piece[len(lead) :][:1]
+    return step.piece.startswith(lead) and letter.isalpha() and letter.isupper() != bool(step.text)
 
 
 def sure_enough(step: Step) -> bool:

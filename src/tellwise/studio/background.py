@@ -9,14 +9,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from tellwise.collection.batch.job import BatchJob
-from tellwise.collection.decoding.pool import Decoded, decode_ahead
+from tellwise.collection.decoding.pool import Decoded
 from tellwise.collection.scan import looks
 from tellwise.collection.scan.walk import require_reachable
 from tellwise.collection.store import edits, inventory
 from tellwise.collection.store.collection import Collection
 from tellwise.collection.store.doubt import doubt_of
 from tellwise.collection.store.photo import Photo
-from tellwise.errors import ImageError
+from tellwise.errors import ImageError, NoAnswerError
 from tellwise.studio.errors import message_of
 from tellwise.studio.folder import Folder
 from tellwise.studio.model_queue import ModelQueue
@@ -100,14 +100,18 @@ class Background:
 
     def _go_through(self, run: _Run, paths: list[str]) -> None:
         collection = self._collection
-        with closing(decode_ahead(collection.folder, paths)) as images:
+        with closing(run.job.decoded(collection.folder, paths)) as images:
             for path, decoded in zip(paths, images, strict=True):
                 if photo := collection.at(path):
                     if isinstance(decoded, ImageError):
                         require_reachable(collection.folder)
                         inventory.note_failure(collection, photo.id, str(decoded))
                     else:
-                        self._caption(run, looks.recognised(collection, photo, decoded), decoded)
+                        photo = looks.recognised(collection, photo, decoded)
+                        try:
+                            self._caption(run, photo, decoded)
+                        except NoAnswerError as error:  # The next photo may get one.
+                            run.error = f"{photo.path}: {error}"
                 run.done += 1
 
     def _caption(self, run: _Run, photo: Photo, decoded: Decoded) -> None:

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from tellwise.images import SEEN_SIDE
 from tellwise.studio.pictures import decoded, naming, version_of
 from tellwise.studio.worker import Priority, Worker
 
@@ -21,8 +22,8 @@ _Result = TypeVar("_Result")
 class ModelQueue:
     """Takes the studio's calls to the model in turn, and encodes a recent image only once."""
 
-    def __init__(self, captioner: "Captioner") -> None:
-        self.captioner = captioner
+    def __init__(self, captioner: "Captioner", input_side: int = SEEN_SIDE) -> None:
+        self.captioner, self._input_side = captioner, input_side
         self.worker = Worker()
         self.is_warm = False
         """Whether the model has answered once, and so is loaded."""
@@ -41,7 +42,8 @@ class ModelQueue:
 
     def _look(self, image: Path | bytes) -> "Seen":
         key = version_of(image) if isinstance(image, Path) else hashlib.sha256(image).digest()
-        self._seen[key] = seen = self._seen.pop(key, None) or self.captioner.look(decoded(image))
+        seen = self._seen.pop(key, None) or self.captioner.look(decoded(image, self._input_side))
+        self._seen[key] = seen
         if len(self._seen) > _IMAGES_KEPT:
             self._seen.popitem(last=False)
         return seen

@@ -10,7 +10,7 @@ from pathlib import Path
 from tellwise.boxes import Size
 from tellwise.collection.decoding.pool import decode_apart
 from tellwise.collection.scan.walk import cause_of
-from tellwise.errors import ImageError
+from tellwise.errors import ImageError, NoAnswerError
 from tellwise.images import SEEN_SIDE, Picture
 from tellwise.storage import cache_folder, replacing
 
@@ -66,6 +66,8 @@ def naming(image: Path | bytes) -> Iterator[None]:
     """An unreadable file is called by its name, not by its whole path."""
     try:
         yield
+    except NoAnswerError:
+        raise
     except ImageError as error:
         folder = f"{image.parent}{os.sep}" if isinstance(image, Path) else ""
         raise ImageError(str(error).removeprefix(folder)) from error

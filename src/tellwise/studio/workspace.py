@@ -48,9 +48,10 @@ class Workspace:
         self.key = hashlib.sha256(os.fsencode(collection.db.file)).hexdigest()[:16]
         self.lexicon = open_lexicon(lexicon)
         self.folder, self.taste = Folder(collection), SharedTaste(collection)
-        self.queue, self.syncing = ModelQueue(captioner), Syncing(collection, self.folder)
-        self.background = Background(collection, self.folder, self.queue, self.taste)
         self._writer, self._run = writer or BatchJob(), uuid.uuid4().hex[:8]
+        self.queue = ModelQueue(captioner, self._writer.spec.input_side)
+        self.syncing = Syncing(collection, self.folder)
+        self.background = Background(collection, self.folder, self.queue, self.taste)
         self._counted: tuple[str, dict[View, int]] = ("", {})
         self._troubled: tuple[str, list[tuple[Photo, Sidecar]]] = ("", [])
         self.scan()

@@ -22,7 +22,7 @@ from tellwise.models.engine.adapter import Role
 from tellwise.models.papers import model_file
 from tellwise.models.papers.features import Eyes
 from tellwise.models.papers.network import Inputs, Network, Recipe, stacked
-from tellwise.models.torch_devices import torch_device
+from tellwise.models.torch_devices import has_bf16, torch_device
 from tellwise.progress import tracked
 from tellwise.storage import cache_folder, replacing
 from tellwise.training import loop
@@ -58,7 +58,7 @@ class Run:
             torch.cuda.set_device(device)
         self.accelerator = Accelerator(cpu=torch_device(device).type == "cpu")
         self._eyes = Eyes(recipe.sight)
-        self._bf16 = recipe.bf16 and _has_bf16(self.accelerator.device)
+        self._bf16 = recipe.bf16 and has_bf16(self.accelerator.device)
         self._encode(list(dict.fromkeys(photos)))
         self.widths = {name: it.shape[-1] for name, it in self._eyes.cached(photos[0]).items()}
         torch.manual_seed(options.seed)
@@ -178,12 +178,6 @@ def in_batches(items: Sequence[_Item], size: int) -> list[list[_Item]]:
 
 def _digest(described: object) -> str:
     return hashlib.sha256(repr(described).encode()).hexdigest()
-
-
-def _has_bf16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def _claim(out: Path, architecture: str) -> None:

@@ -1,18 +1,18 @@
 """What a batch is asked to do, and how a model does it."""
 
 import json
-import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol, Unpack
+from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
 from PIL import Image
 
 from tellwise import __version__
 from tellwise.boxes import Box, parse_boxes
+from tellwise.collection.decoding.pool import Decoded, Member, decode_ahead
 from tellwise.collection.export.outputs import Outputs
 from tellwise.collection.store.collection import Collection
 from tellwise.errors import CaptionWarning, ImageError, RequestError
@@ -28,6 +28,9 @@ from tellwise.request import (
     tag_request,
 )
 from tellwise.results import Caption, Description, Tags
+
+if TYPE_CHECKING:
+    from tellwise.models.protocol import Spec
 
 _CANDIDATES_FOR_A_TASTE = 8
 
@@ -90,20 +93,28 @@ class BatchJob:
     def boxes(self) -> tuple[Box, ...]:
         return parse_boxes(self.choices.get("focus")) + parse_boxes(self.choices.get("ignore"))
 
-    @property
-    def model_path(self) -> str | None:
-        """The same from any working folder."""
-        return self.model if self.model in (None, "base") else os.path.realpath(self.model or "")
+    @cached_property
+    def spec(self) -> "Spec":
+        from tellwise.models import registry
+
+        return registry.find(self.model)
 
     @property
     def needs_full_size(self) -> bool:
         """Boxes, given or found, are in pixels of the photo at its full size."""
         return self.dense or bool(self.boxes)
 
+    def decoded(
+        self, folder: Path, paths: Sequence[str | Member]
+    ) -> Generator[Decoded | ImageError, None, None]:
+        """The photos, as large as the model needs them."""
+        side = self.spec.input_side
+        return decode_ahead(folder, paths, whole=self.needs_full_size, min_side=side)
+
     @cached_property
     def settings(self) -> dict[str, Any]:
         """Who writes the captions, as it is stored."""
-        settings: dict[str, Any] = {"tellwise": __version__, "model": self.model_path or "default"}
+        settings: dict[str, Any] = {"tellwise": __version__, "model": self.spec.name or "default"}
         settings |= self._request.asked() | self._extras
         settings |= {} if self.tags is None else {"tags": True, "top": tag_count(self.tags)}
         settings |= {"rank": "taste"} if self.feedback else {}

@@ -12,14 +12,14 @@ from PIL import Image
 
 from tellwise.collection.batch.job import Model
 from tellwise.collection.batch.plan import Plan, count_skipped
-from tellwise.collection.decoding.pool import Decoded, decode_ahead
+from tellwise.collection.decoding.pool import Decoded
 from tellwise.collection.export.sidecars import Standing
 from tellwise.collection.export.survey import Survey
 from tellwise.collection.scan import looks
 from tellwise.collection.scan.walk import UnreachableError, require_reachable
 from tellwise.collection.store import edits, inventory, runs
 from tellwise.collection.store.photo import Photo
-from tellwise.errors import BoxError, ImageError
+from tellwise.errors import BoxError, ImageError, NoAnswerError
 from tellwise.progress import progress_bar, tracked
 from tellwise.results import Caption, doubts_in_words
 
@@ -57,7 +57,7 @@ class Batch:
         plan = self._plan
         for start in tracked("Writing", range(0, len(plan.behind), _FILES_AT_ONCE)):
             self._write_files(plan.behind[start : start + _FILES_AT_ONCE])
-        decoded = decode_ahead(self._collection.folder, plan.looks, whole=plan.job.needs_full_size)
+        decoded = plan.job.decoded(self._collection.folder, plan.looks)
         with closing(decoded), progress_bar("Captioning", len(plan.looks)) as self._show:
             self._started = time.monotonic()
             images = self._images(decoded)
@@ -114,7 +114,7 @@ class Batch:
         done: dict[str, Caption] = {}
         with self._collection.db.transaction():
             for waiting, result in answers:
-                if isinstance(result, BoxError):  # Not stored, since the photo itself is sound.
+                if isinstance(result, BoxError | NoAnswerError):  # Not stored: the photo is sound.
                     self._report.failed[waiting.photo.path] = str(result)
                 elif isinstance(result, ImageError):
                     self._fail(waiting.photo, str(result))

@@ -14,7 +14,7 @@ from tellwise.collection.batch.job import BatchJob, Model
 from tellwise.collection.cluster.pieces import Piece
 from tellwise.collection.cluster.rows import Row, row_of
 from tellwise.collection.cluster.shards import index_of
-from tellwise.collection.decoding.pool import Decoded, Member, decode_ahead
+from tellwise.collection.decoding.pool import Decoded, Member
 from tellwise.collection.scan.walk import require_reachable
 from tellwise.collection.store.database import storable
 from tellwise.errors import ImageError
@@ -47,8 +47,7 @@ class Worker:
                     in_model.append(name)
                     yield result.image
 
-        whole = self._job.needs_full_size
-        with closing(decode_ahead(self._folder, list(sources.values()), whole=whole)) as decoded:
+        with closing(self._job.decoded(self._folder, list(sources.values()))) as decoded:
             readable = images(decoded)
             if first := next(readable, None):
                 for result in self._job.captions(self._model(), chain([first], readable)):

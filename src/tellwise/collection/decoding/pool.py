@@ -45,11 +45,11 @@ class Member(NamedTuple):
 
 
 def decode_ahead(
-    folder: Path, paths: Sequence[str | Member], *, whole: bool = False
+    folder: Path, paths: Sequence[str | Member], *, whole: bool = False, min_side: int = SEEN_SIDE
 ) -> Generator[Decoded | ImageError, None, None]:
     """In order; an error holds the cause alone. Close the generator to end the processes.
 
-    whole: at full size, not at the size that the model sees.
+    whole: at full size, not reduced toward `min_side`.
     """
     shelf = _IdleWorkers(len(paths))
     count = min(max((os.cpu_count() or 1) // _CORES_A_WORKER, 1), _MOST_WORKERS, len(paths))
@@ -60,7 +60,7 @@ def decode_ahead(
             path = paths[index]
             file, span = (path.archive, path[1:]) if isinstance(path, Member) else (path, ())
             try:
-                shelf.put(index, worker.decode(folder / file, whole, *span))
+                shelf.put(index, worker.decode(folder / file, None if whole else min_side, *span))
             except Exception as error:  # Raised where the photo is taken.
                 shelf.put(index, error)
         worker.close()
@@ -160,8 +160,8 @@ class _Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._killed = False
 
-    def decode(self, path: Path, whole: bool, *span: int) -> Decoded:
-        header, image = self._ask("photo", [str(path), whole, *span])
+    def decode(self, path: Path, min_side: int | None, *span: int) -> Decoded:
+        header, image = self._ask("photo", [str(path), min_side, *span])
         return Decoded(image, bytes.fromhex(header["digest"]), bytes.fromhex(header["picture"]))
 
     def read(self, source: Path | bytes, min_side: int | None) -> Picture:

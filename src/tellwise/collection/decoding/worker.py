@@ -39,13 +39,13 @@ def serve() -> None:
             answers.flush()
 
 
-def _answer(path: str, whole: bool, *span: int) -> tuple[dict[str, Any], bytes]:
+def _answer(path: str, min_side: int | None, *span: int) -> tuple[dict[str, Any], bytes]:
     """span: the start and size of an image inside the file."""
     try:
         source = _bytes_of(path, *span) if span else path
-        small = _read(source, SEEN_SIDE)
+        small = _read(source, SEEN_SIDE)  # The fingerprint is the same for every model.
         is_reduced = small.image.size != small.full_size
-        image = (_read(source, None) if whole and is_reduced else small).image
+        image = (_read(source, min_side) if min_side != SEEN_SIDE and is_reduced else small).image
     except ImageError as error:
         return {"error": str(error)}, b""
     digest = hashlib.sha256(source).digest() if isinstance(source, bytes) else None

@@ -6,7 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -18,7 +18,6 @@ from tellwise.arrays import Floats
 from tellwise.errors import ModelError
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.preloading import preload
-from tellwise.language.score import distance_from_level
 from tellwise.models.devices import choose_device
 from tellwise.models.engine.adapter import DEFAULT_LAYOUT, SHIPPED, Adapter, Role
 from tellwise.models.engine.base import BaseModel, default_base
@@ -32,11 +31,9 @@ from tellwise.models.engine.runtimes import open_backend
 from tellwise.models.engine.side_by_side import side_by_side
 from tellwise.models.engine.stepper import Lane, run_searches
 from tellwise.models.protocol import UNADAPTED, Job, Question
-from tellwise.models.searching import SearchingModel, Try
-from tellwise.request import Request
+from tellwise.models.searching import SearchingModel, Try, beam_search
 from tellwise.search.attempts import Attempt
-from tellwise.search.beams import BeamSearch, Proposal
-from tellwise.search.limits import check, substitutes
+from tellwise.search.beams import Proposal
 
 # Attention's cost grows with the square of a pass's length, and so does its memory.
 _FEWEST_QUESTIONS_A_PASS, _MOST_QUESTIONS_A_PASS = 3, 12
@@ -194,32 +191,9 @@ class Engine(SearchingModel[Reading, Context]):
             self._active_adapter = name
 
     def _lane(self, job: Job[Context], attempt: Attempt, lexicon: Lexicon) -> Lane:
-        def off_level(text: str) -> float:
-            return attempt.pull * distance_from_level(text, job.request.level or 0, lexicon)
-
-        search = BeamSearch(
-            self.base,
-            attempt.rules,
-            attempt.width,
-            partial(check, request=job.request, frame=job.frame, lexicon=lexicon),
-            self._substitute_tokens(job.request),
-            job.mentions,
-            attempt.enough,
-            off_level if attempt.pull else None,
-        )
+        search = beam_search(self.base, job, attempt, lexicon)
         steering = Controls(attempt.aim, job.request.level or attempt.level)
         return Lane(job.start, steering, search, attempt.guidance)
-
-    def _substitute_tokens(self, request: Request) -> dict[int, int]:
-        pairs = (
-            (self.base.tokens(f" {word}"), self.base.tokens(f" {substitute}"))
-            for word, substitute in substitutes(request).items()
-        )
-        return {
-            word[0]: substitute[0]
-            for word, substitute in pairs
-            if len(word) == len(substitute) == 1
-        }
 
 
 def _own_or_shipped(base: BaseModel, role: Role, folder: Path | None) -> Adapter:

@@ -1,0 +1,1 @@
+"""Private. `hf:NAME`: image-text-to-text models, run by transformers."""

@@ -1,0 +1,1 @@
+"""Private. `URL#NAME`: a model behind any server that speaks OpenAI's chat API."""
