@@ -3,5 +3,5 @@
   description: Lists images whose alt text is missing or a placeholder. Loads no model.
   entry: tellwise alt --check
   language: python
-  files: (?i)\.(md|markdown|mdx|qmd|x?html?|re?st|ipynb|[jt]sx|vue|svelte|astro|docx|pptx|epub)$
+  files: (?i)\.(md|markdown|mdx|mdown|mkd|qmd|x?html?|re?st|ipynb|[jt]sx|vue|svelte|astro|do[ct][xm]|p(pt|ps|ot)[xm]|epub)$
   require_serial: true

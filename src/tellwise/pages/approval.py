@@ -70,7 +70,8 @@ class Approvals:
 
     def write(self) -> list[PageError]:
         """Write every approved text. A page that fails keeps its approvals for another try."""
-        errors, waiting = [], defaultdict(list)
+        errors = []
+        waiting: dict[Page, list[Item]] = defaultdict(list)
         with self._lock:
             for item in self.items:
                 waiting[item.page] += [] if item.is_written else [item]

@@ -37,7 +37,7 @@ class Finding:
     @property
     def within(self) -> str:
         """Where it is in its page, for a person."""
-        return ", ".join(filter(None, (self.place, self.line and f"line {self.line}")))
+        return ", ".join(filter(None, (self.place, f"line {self.line}" if self.line else "")))
 
     def record(self) -> dict[str, object]:
         fields = asdict(self).items()

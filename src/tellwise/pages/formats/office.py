@@ -104,7 +104,7 @@ def _own_words(part: Part, data: Node) -> str | None:
     if chart := data.child("chart"):
         return chart_in_words(part.follow(chart.get("id")).xml)
     diagram = data.child("relIds")
-    return diagram and smartart_in_words(part.follow(diagram.get("dm")).xml)
+    return smartart_in_words(part.follow(diagram.get("dm")).xml) if diagram else None
 
 
 def _gap(part: Part, holder: Node, attribute: str, place: str) -> Gap:

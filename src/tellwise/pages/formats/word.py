@@ -40,9 +40,11 @@ def _flow(part: Part, styles: dict[str, str], place: str) -> Iterator[Block | Ga
         if not text.strip():
             yield from gaps
         elif block.role == "caption":
-            yield from (*gaps, block)
+            yield from gaps
+            yield block
         else:
-            yield from (block, *gaps)
+            yield block
+            yield from gaps
 
 
 def _role(paragraph: Node, styles: dict[str, str]) -> Literal["heading", "caption", "paragraph"]:
