@@ -16,6 +16,7 @@ from tellwise.collection.decoding import pool
 from tellwise.models.engine.adapter import Adapter, Layout, Role
 from tellwise.models.engine.base import BaseModel
 from tellwise.vision.detection import Detection
+from tests.fake_matcher import FakeMatcher
 from tests.faulty_decoder import FAULTY
 
 settings.register_profile(
@@ -42,6 +43,15 @@ def faulty_decoder(monkeypatch):
     monkeypatch.setattr(pool, "_pool", fresh := pool._Pool())
     yield
     fresh.close()
+
+
+@pytest.fixture
+def colours(monkeypatch):
+    """Puts a matcher that knows only colours in SigLIP's place, and a reader in the OCR's."""
+    fake = FakeMatcher()
+    monkeypatch.setattr("tellwise.vision.match.default_matcher", lambda _device: fake)
+    monkeypatch.setattr("tellwise.collection.index.printed_text.read", fake.read)
+    return fake
 
 
 @pytest.fixture(autouse=True)

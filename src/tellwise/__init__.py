@@ -25,6 +25,7 @@ from tellwise.results import (
     Explanation,
     Grid,
     Grounding,
+    Hit,
     Region,
     Relation,
     Score,
@@ -35,6 +36,7 @@ from tellwise.results import (
 
 if TYPE_CHECKING:
     from tellwise.captioner import Captioner, Seen
+    from tellwise.collection.index.photo_index import PhotoIndex
     from tellwise.language.scoring import imageability, score
     from tellwise.ranking.feedback import Feedback
     from tellwise.ranking.taste import Leanings, Taste
@@ -54,9 +56,11 @@ __all__ = [
     "Feedback",
     "Grid",
     "Grounding",
+    "Hit",
     "ImageError",
     "Leanings",
     "ModelError",
+    "PhotoIndex",
     "Region",
     "Relation",
     "RequestError",
@@ -76,6 +80,7 @@ __all__ = [
 _HOMES = {
     "Captioner": "captioner",
     "Seen": "captioner",
+    "PhotoIndex": "collection.index.photo_index",
     "Feedback": "ranking.feedback",
     "Leanings": "ranking.taste",
     "Taste": "ranking.taste",

@@ -34,6 +34,19 @@ class Score:
 
 
 @dataclass(frozen=True)
+class Hit:
+    """A photo that a search found."""
+
+    image: str
+    """Its path."""
+    score: float
+    """0 to 1: how well it fits. It orders one search's hits, and is no probability."""
+    caption: str | None
+    matched: tuple[str, ...]
+    """What fits: any of picture, caption, tags, printed and name."""
+
+
+@dataclass(frozen=True)
 class Claim:
     """One thing that a caption says, checked against the image."""
 

@@ -11,7 +11,7 @@ from tests.studio.serving import serving
 
 
 @pytest.fixture(autouse=True)
-def _own_cache_and_no_pause(tmp_path, monkeypatch):
+def _own_cache_and_no_pause(tmp_path, monkeypatch, colours):
     monkeypatch.setenv("TELLWISE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr("tellwise.studio.worker._SECONDS_OF_QUIET", 0)
 

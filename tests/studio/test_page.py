@@ -266,7 +266,7 @@ def test_of_100000_photos_only_those_in_sight_are_in_the_page(page, studio):
         " SELECT CAST(printf('z%06d.jpg', i) AS BLOB), 1, 1, printf('z%06d.jpg', i) FROM n"
     )
     page.set_viewport_size({"width": 560, "height": 800})  # taller than any element may be
-    page.goto(studio.address)
+    page.goto(f"{studio.address}#text=true")
     expect(page.get_by_role("option", name="a.jpg")).to_be_in_viewport()
     page.get_by_role("listbox").press("End")
     last = page.get_by_role("option", name="z100000.jpg")

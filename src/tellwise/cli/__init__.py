@@ -8,7 +8,18 @@ from typing import Annotated
 import typer
 
 from tellwise import __version__
-from tellwise.cli import alt, captions, collection, evaluate, evidence, score, studio, study, train
+from tellwise.cli import (
+    alt,
+    captions,
+    collection,
+    evaluate,
+    evidence,
+    score,
+    search,
+    studio,
+    study,
+    train,
+)
 from tellwise.cli.output import WRONG_CALL, complain
 from tellwise.cli.wildcards import paths_expanded
 from tellwise.errors import RequestError, TellwiseError
@@ -25,6 +36,7 @@ for command in (
     collection.export,
     collection.status,
     collection.restore,
+    search.search,
     studio.studio,
     alt.alt,
     evaluate.evaluate,

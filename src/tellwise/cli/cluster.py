@@ -18,7 +18,7 @@ from tellwise.errors import ModelError, RequestError
 from tellwise.models.devices import choose_device
 
 # These belong to a collection, which a cluster's job does not have.
-_ONE_MACHINE_ONLY = "redo overwrite db json xmp_place xmp_description xmp_keywords".split()
+_ONE_MACHINE_ONLY = "redo index overwrite db json xmp_place xmp_description xmp_keywords".split()
 _ADDRESS = re.compile(r"[a-z][a-z0-9]+:/")
 
 

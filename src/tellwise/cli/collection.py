@@ -50,6 +50,14 @@ XmpKeywords = Annotated[bool, _files("Also merge the nouns into dc:subject.", "-
 Dense = Annotated[bool, Option("--dense", help="Write a detailed sentence, as `describe` does.")]
 Tags = Annotated[bool, Option("--tags", help="Write tags, as `tags` does.")]
 Redo = Annotated[bool, Option("--redo", help="Refresh Tellwise's own untouched text.")]
+Index = Annotated[
+    bool | None,
+    Option(
+        "--index/--no-index",
+        help="Also index the photos for `search`; by default, if the folder has been searched.",
+        show_default=False,
+    ),
+]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the plan, and change nothing.")]
 Ray = Annotated[
     str | None,
@@ -78,6 +86,7 @@ def batch(
     tags: Tags = False,
     top: options.Top = None,
     redo: Redo = False,
+    index: Index = None,
     dry_run: DryRun = False,
     include: Include = None,
     exclude: Exclude = None,
@@ -102,8 +111,10 @@ def batch(
     from tellwise.collection.batch.plan import plan_of
     from tellwise.collection.batch.run import Batch
     from tellwise.collection.export.survey import surveying
+    from tellwise.collection.index.indexer import index_along
     from tellwise.collection.report import Report
     from tellwise.collection.scan.selection import Selection
+    from tellwise.collection.store import embeddings
     from tellwise.collection.store.collection import Collection
 
     def open_model() -> "Captioner":
@@ -134,6 +145,8 @@ def batch(
         else:
             with summaries.following(folder, survey, plan, as_json=json) as on_caption:
                 Batch(survey, plan, open_model, on_caption).run()
+                if embeddings.exists(collection) if index is None else index:
+                    index_along(survey, device)
     raise typer.Exit(int(bool(report.failed)))
 
 

@@ -7,7 +7,16 @@ from fastapi import FastAPI
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
-from tellwise.studio.api import collection, feedback, model, photos, pictures, sidecars, steps
+from tellwise.studio.api import (
+    collection,
+    feedback,
+    model,
+    photos,
+    pictures,
+    search,
+    sidecars,
+    steps,
+)
 from tellwise.studio.errors import EXPECTED, answer_to
 from tellwise.studio.guard import Guard
 from tellwise.studio.records import Problem
@@ -19,7 +28,7 @@ _STATIC = Path(__file__).with_name("static")
 def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
     app = guarded_app("index.html", token)
     app.state.workspace = workspace
-    for part in (model, feedback, photos, steps, pictures, sidecars, collection):
+    for part in (model, feedback, photos, search, steps, pictures, sidecars, collection):
         app.include_router(part.router, prefix="/api/v1")
     return app
 

@@ -4,17 +4,13 @@ import os
 import re
 import threading
 from collections.abc import Callable, Iterable
-from itertools import count, islice
+from itertools import count
 from pathlib import Path, PureWindowsPath
 
 from tellwise.collection.decoding.pool import decode_apart
-from tellwise.collection.export.outputs import Outputs
-from tellwise.collection.export.survey import Survey, surveying
-from tellwise.collection.export.sync import KINDS, has_sidecar, sidecar_of
-from tellwise.collection.report import Report
-from tellwise.collection.scan.refresh import refresh
+from tellwise.collection.export.sync import look_around, sidecar_of
 from tellwise.collection.store.collection import Collection
-from tellwise.collection.store.database import CollectionError, storable
+from tellwise.collection.store.database import storable
 from tellwise.collection.store.inventory import add_photo
 from tellwise.collection.store.location import data_folder
 from tellwise.collection.store.photo import Photo
@@ -23,7 +19,6 @@ from tellwise.images import IMAGE_SUFFIXES
 from tellwise.storage import replacing
 from tellwise.studio.errors import OutsideError, message_of, notes_of
 
-_PHOTOS_AT_ONCE = 200
 _NOT_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"|?*]')
 _LONGEST_STEM = 200  # bytes
 
@@ -110,30 +105,13 @@ class Folder:
     def _scan(self, then: Callable[[], None]) -> None:
         with self.lock:
             try:
-                self._look_around()
+                if (failed := look_around(self._collection, self.holds)) is not None:
+                    self.note_problems(self.problems, failed)
                 then()
                 self.error = None
             except Exception as error:  # The page shows it.
                 self.error = message_of(error)
             self.scanned.set()
-
-    def _look_around(self) -> None:
-        try:
-            with surveying(self._collection, Outputs(KINDS), None, Report()) as survey:
-                self._read_sidecars(survey)
-            self.note_problems(self.problems, survey.report.failed)
-        except CollectionError:  # A batch has the files, and takes in their captions itself.
-            refresh(self._collection)
-
-    def _read_sidecars(self, survey: Survey) -> None:
-        def has_own(photo: Photo) -> bool:
-            kinds = [kind for kind in KINDS if has_sidecar(self._collection, photo, kind)]
-            return bool(kinds) and all(self.holds(sidecar_of(photo, kind)) for kind in kinds)
-
-        listed = (each for each in self._collection.photos() if each.path in survey.listing.photos)
-        photos = filter(has_own, listed)
-        while some := list(islice(photos, _PHOTOS_AT_ONCE)):
-            survey.sidecars.read(some)
 
 
 def _parts(name: str) -> tuple[str, str]:

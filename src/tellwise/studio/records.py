@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from tellwise.collection.export import clashes
+from tellwise.collection.index.indexer import Stage
 from tellwise.collection.store import history
 from tellwise.collection.store.collection import DOUBTFUL, Collection, View
 from tellwise.collection.store.database import storable
@@ -114,6 +115,28 @@ class Progress(BaseModel):
     error: str | None = Field(description="What ended the last run early.")
 
 
+class IndexProgress(Progress):
+    stage: Stage | None = Field(description="What is under way or was cut short; null if nothing.")
+
+
+class HitRecord(BaseModel):
+    photo: int
+    image: str = Field(description="Its path in the folder.")
+    score: float = Field(description="0 to 1. It orders one search's hits, and is no probability.")
+    caption: str | None
+    matched: tuple[str, ...] = Field(description="Any of picture, caption, tags, printed and name.")
+
+
+class Hits(BaseModel):
+    hits: list[HitRecord]
+    indexing: IndexProgress
+
+
+class Duplicates(BaseModel):
+    groups: list[list[int]]
+    indexing: IndexProgress
+
+
 class Status(BaseModel):
     tellwise: str = Field(description="The program's version.")
     folder: str
@@ -126,6 +149,7 @@ class Status(BaseModel):
     live_sidecars: bool
     sidecar_problems: int = Field(description="How many clashes and problems /sidecars has.")
     captioning: Progress
+    indexing: IndexProgress
     model_loaded: bool
     presets: dict[str, dict[str, Any]]
 

@@ -53,6 +53,12 @@ class Worker:
         with self._changed:
             return sum(not task.future.done() for task in self._tasks)
 
+    @property
+    def is_awaited(self) -> bool:
+        """Whether a person is waiting for the model."""
+        task = self._most_urgent()
+        return task is not None and task.priority is not Priority.BACKGROUND
+
     def submit(self, priority: Priority, work: Callable[[], _Result]) -> Future[_Result]:
         future: Future[_Result] = Future()
         with self._changed:

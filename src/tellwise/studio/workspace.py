@@ -17,6 +17,7 @@ from tellwise.collection.store.photo import Photo
 from tellwise.language.scoring import LexiconSource, open_lexicon
 from tellwise.results import Caption, Explanation
 from tellwise.studio.background import Background
+from tellwise.studio.finder import Finder
 from tellwise.studio.folder import Folder
 from tellwise.studio.model_queue import ModelQueue
 from tellwise.studio.records import PhotoRecord
@@ -52,6 +53,7 @@ class Workspace:
         self.queue = ModelQueue(captioner, self._writer.spec.input_side)
         self.syncing = Syncing(collection, self.folder)
         self.background = Background(collection, self.folder, self.queue, self.taste)
+        self.finder = Finder(collection, self.folder, self.queue.worker)
         self._counted: tuple[str, dict[View, int]] = ("", {})
         self._troubled: tuple[str, list[tuple[Photo, Sidecar]]] = ("", [])
         self.scan()
@@ -62,12 +64,14 @@ class Workspace:
     def stop(self) -> None:
         """Give the model no more work."""
         self.background.stop()
+        self.finder.indexing.stop()
         self.queue.worker.stop()
 
     def close(self) -> None:
         self.stop()
         self.queue.worker.close()
         self.background.close()
+        self.finder.indexing.close()
         self.syncing.close()
 
     def record(self, photo: Photo) -> PhotoRecord:

@@ -72,7 +72,10 @@ class Matcher:
 
     def logits(self, image_embedding: Floats, texts: Sequence[str]) -> Floats:
         """For each text, the log-odds that it is this image's caption."""
-        cosines = self.embed_texts(texts) @ image_embedding
+        return self.logits_of(self.embed_texts(texts) @ image_embedding)
+
+    def logits_of(self, cosines: Floats) -> Floats:
+        """The same, from the cosines between texts and images."""
         return np.asarray(cosines * self._scale + self._bias, np.float32)
 
     def tile(self, image: Image.Image) -> Image.Image:

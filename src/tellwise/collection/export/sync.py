@@ -1,17 +1,21 @@
-"""Bring some photos' text sidecars in step with the collection, without a scan of the folder."""
+"""Keep text sidecars in step with the collection, outside a batch or an export."""
 
 import os
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from tellwise.collection.export.formats.exiftool import ExifTool
 from tellwise.collection.export.ledger import Ledger
 from tellwise.collection.export.outputs import Outputs
 from tellwise.collection.export.sidecars import Sidecars
+from tellwise.collection.export.survey import surveying
 from tellwise.collection.report import Report
+from tellwise.collection.scan.refresh import refresh
 from tellwise.collection.scan.selection import Selection
 from tellwise.collection.scan.walk import Found, Listing, stem_of
 from tellwise.collection.store import inventory
 from tellwise.collection.store.collection import Collection
+from tellwise.collection.store.database import CollectionError
 from tellwise.collection.store.photo import Photo
 
 KINDS = ("txt", "caption")
@@ -38,6 +42,29 @@ def has_sidecar(collection: Collection, photo: Photo, kind: str) -> bool:
     return os.path.lexists(collection.folder / path) or bool(Ledger(collection).seen(path))
 
 
+def look_around(collection: Collection, may_use: Callable[[str], bool]) -> dict[str, str] | None:
+    """Scan the folder, and take in the captions in its sidecars. Nothing is written there.
+
+    Returns why each file that failed did so, or None if a batch has the files: that takes in their
+    captions itself.
+    """
+
+    def has_own(photo: Photo) -> bool:
+        kinds = [kind for kind in KINDS if has_sidecar(collection, photo, kind)]
+        return bool(kinds) and all(may_use(sidecar_of(photo, kind)) for kind in kinds)
+
+    try:
+        with surveying(collection, Outputs(KINDS), None, Report()) as survey:
+            listed = (each for each in collection.photos() if each.path in survey.listing.photos)
+            photos = filter(has_own, listed)
+            while some := list(islice(photos, _PHOTOS_AT_ONCE)):
+                survey.sidecars.read(some)
+    except CollectionError:
+        refresh(collection)
+        return None
+    return survey.report.failed
+
+
 def sync(
     collection: Collection,
     photos: Sequence[Photo],
@@ -45,7 +72,7 @@ def sync(
     write: bool,
     may_use: Callable[[str], bool] = lambda _: True,
 ) -> Report:
-    """Take in outside edits. With `write`, the files take the photos' texts in turn.
+    """Take in outside edits, with no scan. With `write`, the files then take the photos' texts.
 
     A photo with no sidecar gets one only for a text that a person wrote or approved.
     """

@@ -159,4 +159,61 @@ CREATE TABLE preferences (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 UPDATE photos SET searchable = folded(searchable) WHERE searchable != folded(searchable);
 """
 
-MIGRATIONS = (("photos, texts and files", _FIRST), ("steps, lessons and agreed texts", _SECOND))
+_THIRD = """
+-- What a model found in the picture, best first, as JSON; null if it was never asked.
+ALTER TABLE photos ADD COLUMN tags TEXT;
+-- The fingerprint of the picture that they were found in.
+ALTER TABLE photos ADD COLUMN tagged BLOB;
+
+-- The meaning of each distinct picture. An id is never used again, so it may be held in memory.
+CREATE TABLE embeddings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    picture BLOB NOT NULL UNIQUE,
+    family INTEGER,                         -- shared by near-duplicates
+    sketch BLOB NOT NULL,                   -- 16 by 16 greys
+    vector BLOB NOT NULL                    -- signed bytes, at any scale
+);
+CREATE INDEX embeddings_by_family ON embeddings (family) WHERE family IS NOT NULL;
+
+-- Each photo's file as it was when the search index last looked at it.
+CREATE TABLE indexed (
+    photo INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE,
+    size INTEGER NOT NULL,
+    modified INTEGER NOT NULL,
+    digest BLOB,
+    embedding INTEGER REFERENCES embeddings,
+    error TEXT                              -- why it has no embedding
+);
+CREATE INDEX indexed_by_embedding ON indexed (embedding);
+
+-- The pictures that seem to hold text.
+CREATE TABLE printed (
+    embedding INTEGER PRIMARY KEY REFERENCES embeddings ON DELETE CASCADE,
+    text TEXT                               -- null until it has been read
+);
+
+-- Each photo's words, by where they come from. Its rowid is the photo's id.
+CREATE VIRTUAL TABLE words USING fts5 (
+    person, model, tags, printed, name,
+    tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M* So'"
+);
+-- The photos whose words the next search must take in first.
+CREATE TABLE stale_words (photo INTEGER PRIMARY KEY);
+INSERT INTO stale_words SELECT id FROM photos;
+CREATE TRIGGER words_of_new_photo AFTER INSERT ON photos BEGIN
+    INSERT INTO stale_words VALUES (new.id) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER words_of_changed_photo
+AFTER UPDATE OF path, missing, caption, description, writer, approved, tags ON photos BEGIN
+    INSERT INTO stale_words VALUES (new.id) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER words_of_deleted_photo AFTER DELETE ON photos BEGIN
+    INSERT INTO stale_words VALUES (old.id) ON CONFLICT DO NOTHING;
+END;
+"""
+
+MIGRATIONS = (
+    ("photos, texts and files", _FIRST),
+    ("steps, lessons and agreed texts", _SECOND),
+    ("tags and the search index", _THIRD),
+)

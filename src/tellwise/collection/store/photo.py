@@ -12,7 +12,7 @@ from tellwise.collection.store.database import folded, storable, unpacked
 SELECT_PHOTOS = """
     SELECT id, path, size, modified, changed, digest, picture, error, caption, description,
         (SELECT settings FROM writers WHERE id = writer), approved, unmet, doubt, revision, run,
-        imported, steering, rejected
+        imported, steering, rejected, tags
     FROM photos
 """
 
@@ -53,6 +53,8 @@ class Photo:
     """The studio's dials and boxes, as JSON; None if it was never steered."""
     rejected: tuple[str, ...]
     """The candidates that a person turned down."""
+    tags: tuple[str, ...] | None
+    """What a model found in the picture, best first; None if it was never asked."""
 
     @classmethod
     def of(cls, row: tuple[Any, ...]) -> "Photo":
@@ -61,6 +63,7 @@ class Photo:
         values[1], values[12] = unpacked(row[1]), tuple(row[12].splitlines())
         values[4], values[11] = bool(row[4]), bool(row[11])
         values[16], values[18] = bool(row[16]), tuple(json.loads(row[18]))
+        values[19] = None if row[19] is None else tuple(json.loads(row[19]))
         return cls(*values)
 
     @property

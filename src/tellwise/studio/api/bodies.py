@@ -65,10 +65,14 @@ class About(StyleBody):
         return self
 
     def content(self) -> bytes:
-        try:
-            return base64.b64decode("".join((self.image or "").split()), validate=True)
-        except ValueError:
-            raise RequestError("image must be a file's bytes in base64") from None
+        return content_of(self.image or "", "image")
+
+
+def content_of(text: str, field: str) -> bytes:
+    try:
+        return base64.b64decode("".join(text.split()), validate=True)
+    except ValueError:
+        raise RequestError(f"{field} must be a file's bytes in base64") from None
 
 
 class CaptionBody(About, Steered):

@@ -30,6 +30,7 @@ router = APIRouter(tags=["collection"])
 def status(here: Here) -> Status:
     # These first, so that the counts are final once they say that the work is done.
     scanning, captioning = not here.folder.scanned.is_set(), here.background.progress()
+    indexing = here.finder.indexing.progress()
     mark, counts = here.counts()
     return Status(
         tellwise=__version__,
@@ -43,6 +44,7 @@ def status(here: Here) -> Status:
         live_sidecars=sync.is_live(here.collection),
         sidecar_problems=sum(map(len, here.sidecar_trouble())),
         captioning=captioning,
+        indexing=indexing,
         model_loaded=here.queue.is_warm,
         presets={name: dict(style) for name, style in PRESETS.items()},
     )

@@ -18,8 +18,27 @@ router = APIRouter(tags=["photos"])
 
 
 @router.get("/listing")
-def listing(here: Here, view: View = "all", search: str = "", order: Order = "path") -> Listing:
-    """Every photo in a view whose path or text holds all the words of `search`."""
+def listing(
+    here: Here,
+    view: View = "all",
+    search: str = "",
+    order: Order = "path",
+    query: str | None = None,
+    like: int | None = None,
+) -> Listing:
+    """Every photo in a view whose path or text holds all the words of `search`.
+
+    With `query` or `like`, the hits among them, best first, as /search gives them without waiting.
+    While the index is unfinished, the photos that `query` finds as plain text follow.
+    """
+    if query is not None or like is not None:
+        among = here.collection.ids(view, search) if view != "all" or search else None
+        is_complete = here.finder.indexing.is_complete()
+        ids = [hit.photo for hit in here.finder.search(query, like, among=among)]
+        if query and not is_complete:
+            with suppress(RequestError):  # Plain text takes fewer words.
+                ids += here.collection.ids(view, f"{search} {query}")
+        return Listing(ids=list(dict.fromkeys(ids)))
     if order == "path":
         return Listing(ids=here.collection.ids(view, search))
     return Listing(ids=ids_to_review(here.collection, view, search, here.taste.lesson))

@@ -19,16 +19,17 @@ export function showStanding(badge, photo) {
 }
 
 export function createCard(id) {
+  const mark = el("span", { class: "mark" });
   const picture = el("div", { class: "thumbnail" }, icon("alert"));
   const text = el("p", { class: "text" });
   const name = el("span", { class: "name" }, "Loading");
   const badge = el("span", { class: "badge" });
   const about = el("div", { class: "about" }, text, el("div", { class: "foot" }, name, " ", badge));
-  const element = el("div", { id: `photo-${id}`, class: "card", role: "option" }, picture, about);
+  const element = el("div", { id: `photo-${id}`, class: "card", role: "option" }, picture, mark, about);
   element.dataset.id = id;
   let version;
 
-  function show(photo) {
+  function show(photo, twins) {
     if (photo.version !== version) {
       version = photo.version;
       const image = el("img", { alt: "", draggable: "false", decoding: "async" });
@@ -38,6 +39,7 @@ export function createCard(id) {
     say(text, photo.caption || (photo.caption === null ? "No caption yet" : "Decorative"));
     text.classList.toggle("absent", !photo.caption);
     say(name, photo.path);
+    say(mark, twins ? `Set ${twins.number}${twins.isCopy ? ", copy" : ""}` : "");
     showStanding(badge, photo);
   }
 

@@ -49,7 +49,7 @@ function draw() {
     element.ariaSelected = id === open;
     element.classList.toggle("cursor", first + offset === cursor);
     const photo = shown(id);
-    if (photo) show(photo);
+    if (photo) show(photo, state.sets.get(id));
   });
   const active = cards.get(ids[cursor])?.element.id;
   if (!active) gallery.removeAttribute("aria-activedescendant");

@@ -5,6 +5,7 @@ import { pick } from "./candidates.js";
 import { turn } from "./dials.js";
 import { $, el } from "./dom.js";
 import { startEditing } from "./editor.js";
+import { moreLikeThis } from "./finding.js";
 import { openGrid } from "./grid.js";
 import { close, step } from "./navigation.js";
 import { state } from "./state.js";
@@ -28,6 +29,7 @@ const SHORTCUTS = [
   { does: "Approve, or take it back", keys: ["a"], run: toggleApproved },
   { does: "Decorative, or not", keys: ["x"], run: toggleDecorative },
   { does: "Undo, redo", keys: ["u", "y"], run: (n) => move(n ? "redo" : "undo") },
+  { does: "More like this", keys: ["m"], run: moreLikeThis },
   { does: "Search", keys: ["/"], run: search, anywhere: true },
   { does: "Find and replace", keys: ["r"], run: () => $("open-replace").click(), anywhere: true },
   { does: "These shortcuts", keys: ["?"], run: () => $("open-keys").click(), anywhere: true },

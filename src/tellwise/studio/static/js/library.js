@@ -15,38 +15,63 @@ export const VIEWS = {
   approved: "Approved",
   decorative: "Decorative",
   failed: "Unreadable",
+  duplicates: "Near-duplicates",
 };
 const RARE = ["imported", "failed"]; // Offered only where there are some.
-const TYPING_PAUSE = 150;
+const TYPING_PAUSE = 200;
 
 const nextListing = onlyTheLatest();
 let listed = {};
 
+/** What to ask of /listing. Near-duplicates are picked out of its answer. */
+function question({ view, search, textOnly, like, order }) {
+  const asked = { view: view === "duplicates" ? "all" : view, order };
+  if (search.trim()) asked[textOnly ? "search" : "query"] = search;
+  return new URLSearchParams(like ? { ...asked, like } : asked);
+}
+
+/** The whole of each set that has one of the photos. */
+async function duplicatesAmong(ids, signal) {
+  const { groups } = await call("GET", "duplicates?wait=false", undefined, signal);
+  const [wanted, sets] = [new Set(ids), new Map()];
+  groups
+    .filter((group) => group.some((id) => wanted.has(id)))
+    .forEach((group, place) => group.forEach((id, rank) => sets.set(id, { number: place + 1, isCopy: rank > 0 })));
+  return { ids: [...sets.keys()], sets };
+}
+
+const needsIndex = ({ view, search, textOnly, like }) => view === "duplicates" || like || (search.trim() && !textOnly);
+
 /** While a photo is open, the list keeps its order and its members, so that "next" holds still. */
-async function list({ status, view, search, order, open }) {
+async function list({ status, view, search, like, order, open }) {
   if (!status) return;
-  const query = `${new URLSearchParams({ view, search, order })}`;
+  const query = `${view} ${question(state)}`;
   const photos = `${status.counts.all} ${status.scanning}`;
-  const isMoving = view !== "all" || search || order === "review";
-  const texts = open || !isMoving ? listed.texts : status.mark;
-  if (query === listed.query && photos === listed.photos && texts === listed.texts) return;
+  const isMoving = view !== "all" || search || like || order === "review";
+  const texts = open || !isMoving ? listed.texts : `${status.mark} ${status.indexing.stage}`;
+  // An answer that is on its way is awaited: while photos are indexed, the mark never rests.
+  if (query === listed.query && (listed.isAwaited || (photos === listed.photos && texts === listed.texts))) return;
   const wasAsked = listed.query && query !== listed.query;
   const isTyping = wasAsked && search !== listed.search;
   const signal = nextListing();
-  listed = { query, photos, texts, search };
+  const mine = (listed = { query, photos, texts, search, isAwaited: true });
   try {
     if (isTyping) await pause(TYPING_PAUSE, signal);
-    const { ids } = await call("GET", `listing?${query}`, undefined, signal);
+    const { ids } = await call("GET", `listing?${question(state)}`, undefined, signal);
+    const found = view === "duplicates" ? await duplicatesAmong(ids, signal) : { ids, sets: new Map() };
     if (wasAsked) $("gallery").scrollTop = 0;
-    set({ ids });
-    if (wasAsked) announce(counted(ids.length, "photo"));
+    set(found);
+    if (wasAsked) announce(counted(found.ids.length, "photo"));
+    if (wasAsked && needsIndex(state)) poll();
   } catch (error) {
     if (error.code === "offline") listed = {};
     else complain(error);
+  } finally {
+    mine.isAwaited = false;
   }
 }
 
-function emptiness({ status, offline, ids, search, view }) {
+function emptiness({ status, offline, ids, search, textOnly, like, view }) {
   if (!status || !ids) return { title: offline ? "The collection cannot be opened" : "Opening the collection…" };
   if (status.scanning) return { title: "Looking for photos…" };
   if (!status.counts.all) {
@@ -56,11 +81,17 @@ function emptiness({ status, offline, ids, search, view }) {
       action: ["Choose photos", () => $("files").click()],
     };
   }
-  return {
-    title: search ? "Nothing matches" : `No ${VIEWS[view].toLowerCase()} photos`,
-    text: search ? "A photo must hold every word, in its caption or its name." : "",
-    action: ["Show all photos", () => set({ view: "all", search: "" })],
-  };
+  const showAll = ["Show all photos", () => set({ view: "all", search: "", like: null })];
+  if (needsIndex(state) && status.indexing.running && status.indexing.stage) return { title: "Nothing so far…" };
+  if (search && textOnly) {
+    return { title: "Nothing matches", text: "A photo must hold every word, in its caption or its name.", action: showAll };
+  }
+  if (search) {
+    const text = "No photo seems to show that, or has those words. “Text only” also finds parts of words.";
+    return { title: "Nothing matches", text, action: showAll };
+  }
+  const title = view === "duplicates" ? "No near-duplicates" : `No ${VIEWS[view].toLowerCase()} photos`;
+  return { title: like ? "No photo here is like that one" : title, action: showAll };
 }
 
 const filters = Object.entries(VIEWS).map(([view, name]) => {
@@ -70,16 +101,19 @@ const filters = Object.entries(VIEWS).map(([view, name]) => {
 });
 $("views").append(...filters.map((filter) => filter.label));
 
-watch(["status", "view", "search", "order", "open"], list);
+watch(["status", "view", "search", "textOnly", "like", "order", "open"], list);
 
-watch(["status", "view", "search", "order"], ({ status, search, order }) => {
+watch(["status", "view", "search", "textOnly", "like", "order"], ({ status, search, textOnly, order }) => {
   $("tools").hidden = !status?.counts.all;
   $("scan").ariaBusy = Boolean(status?.scanning);
   if ($("search").value !== search) $("search").value = search;
+  $("text-only-choice").hidden = !search;
+  $("text-only").checked = textOnly;
+  $("order").disabled = Boolean(needsIndex(state));
   if ($("order").value !== order) $("order").value = order;
   for (const { view, input, count, label } of filters) {
     input.checked = view === state.view;
-    say(count, status?.counts[view].toLocaleString("en") ?? "");
+    say(count, status?.counts[view]?.toLocaleString("en") ?? "");
     label.hidden = RARE.includes(view) && !input.checked && !status?.counts[view];
   }
 });
@@ -98,6 +132,7 @@ watch(["status", "offline", "ids"], ({ ids }) => {
   $("nothing-action").onclick = action?.[1];
 });
 
-$("search").oninput = ({ target }) => set({ search: target.value });
+$("search").oninput = ({ target }) => set({ search: target.value, like: null });
+$("text-only").onchange = ({ target }) => set({ textOnly: target.checked });
 $("order").onchange = ({ target }) => set({ order: target.value });
 $("scan").onclick = () => call("POST", "scan").then(poll, complain);

@@ -6,6 +6,7 @@ import "./bar.js";
 import "./counts.js";
 import "./description.js";
 import "./export.js";
+import "./finding.js";
 import "./gallery.js";
 import "./history.js";
 import "./keys.js";

@@ -25,14 +25,16 @@ function readAddress() {
   set({
     view: Object.hasOwn(VIEWS, given.get("view")) ? given.get("view") : "all",
     search: given.get("search") ?? "",
+    textOnly: given.has("text"),
+    like: Number(given.get("like")) || null,
     order: given.get("order") === "review" ? "review" : "path",
     open: Number(given.get("photo")) || null,
   });
 }
 
-function writeAddress({ view, search, order, open }) {
+function writeAddress({ view, search, textOnly, like, order, open }) {
   const usual = { view: "all", order: "path" };
-  const parts = Object.entries({ view, search, order, photo: open });
+  const parts = Object.entries({ view, search, text: textOnly, like, order, photo: open });
   const hash = `${new URLSearchParams(parts.filter(([name, it]) => it && it !== usual[name]))}`;
   const opensOne = open && !new URLSearchParams(location.hash.slice(1)).has("photo");
   history[opensOne ? "pushState" : "replaceState"](null, "", hash ? `#${hash}` : location.pathname);
@@ -56,7 +58,7 @@ async function enter({ open }) {
 readAddress();
 addEventListener("popstate", readAddress);
 watch(["open"], enter);
-watch(["view", "search", "order", "open"], writeAddress);
+watch(["view", "search", "textOnly", "like", "order", "open"], writeAddress);
 
 watch(["photo"], ({ photo }) => {
   document.title = photo ? `${photo.path} · Tellwise` : "Tellwise";

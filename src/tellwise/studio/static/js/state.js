@@ -5,6 +5,9 @@ export const state = {
   offline: null, // why the server does not answer
   view: "all",
   search: "",
+  textOnly: false, // whether the search is for those very letters, not for their meaning
+  like: null, // the id of the photo whose like is shown
+  sets: new Map(), // of near-duplicates: {number, isCopy} by photo
   order: "path",
   ids: null, // of the photos in the gallery
   edition: 0, // rises whenever a record or an unsent edit changes

@@ -25,7 +25,7 @@ export async function poll() {
     if (mine !== asked) return;
     set({ offline: error });
   }
-  const isBusy = state.offline || state.status.scanning || state.status.captioning.running;
+  const isBusy = state.offline || state.status.scanning || state.status.captioning.running || state.status.indexing.running;
   if (state.offline || !document.hidden) timer = setTimeout(poll, isBusy ? WAIT.busy : WAIT.idle);
 }
 
