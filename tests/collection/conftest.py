@@ -60,7 +60,7 @@ def shard(tmp_path, said):
 @pytest.fixture
 def model(monkeypatch):
     """Puts the fake in the Captioner's place. `during` runs while it has a photo."""
-    log = SimpleNamespace(loads=0, sizes=[], choices=None, during=lambda: None)
+    log = SimpleNamespace(loads=0, sizes=[], tagged=[], choices=None, during=lambda: None)
 
     class Watched(FakeCaptioner):
         def __init__(self, *_, **__):
@@ -71,6 +71,10 @@ def model(monkeypatch):
             log.choices = choices
             log.during()
             return super().caption(image, **choices)
+
+        def tags(self, image, **style):
+            log.tagged.append(style)
+            return super().tags(image, **style)
 
     monkeypatch.setitem(sys.modules, "tellwise.captioner", SimpleNamespace(Captioner=Watched))
     return log

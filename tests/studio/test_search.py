@@ -5,6 +5,7 @@ import re
 import shutil
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from tellwise.errors import ModelError
@@ -87,3 +88,11 @@ def test_the_page_finds_by_meaning_by_likeness_and_duplicates(page, folder, colo
         page.get_by_role("radio", name="Near-duplicates").check()
         expect(cards).to_have_text([re.compile("Set 1No.*b.png"), re.compile("Set 1, copy.*d.png")])
         assert axe(page) == {}
+
+
+@pytest.mark.needs("ExifTool")
+def test_an_export_tags_the_photos_for_its_keywords(api, folder):
+    api.edit(2, caption="A lighthouse.")
+    api.ok("POST", "export", {"formats": ["xmp"], "xmp_keywords": True})
+    assert "<rdf:li>indoors</rdf:li>" in (folder / "b.xmp").read_text("utf-8")
+    assert api.listing(query="indoors") == [2]

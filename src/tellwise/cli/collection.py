@@ -1,6 +1,8 @@
 """The `batch`, `export`, `status` and `restore` commands."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -46,7 +48,7 @@ XmpPlace = Annotated[
 XmpDescription = Annotated[
     bool, _files("Also fill dc:description if the photo has no caption.", "--xmp-description")
 ]
-XmpKeywords = Annotated[bool, _files("Also merge the nouns into dc:subject.", "--xmp-keywords")]
+XmpKeywords = Annotated[bool, _files("Also merge checked tags into dc:subject.", "--xmp-keywords")]
 Dense = Annotated[bool, Option("--dense", help="Write a detailed sentence, as `describe` does.")]
 Tags = Annotated[bool, Option("--tags", help="Write tags, as `tags` does.")]
 Redo = Annotated[bool, Option("--redo", help="Refresh Tellwise's own untouched text.")]
@@ -110,17 +112,13 @@ def batch(
     from tellwise.collection.batch.job import BatchJob
     from tellwise.collection.batch.plan import plan_of
     from tellwise.collection.batch.run import Batch
+    from tellwise.collection.export.keywords import tag_along
     from tellwise.collection.export.survey import surveying
     from tellwise.collection.index.indexer import index_along
     from tellwise.collection.report import Report
     from tellwise.collection.scan.selection import Selection
     from tellwise.collection.store import embeddings
     from tellwise.collection.store.collection import Collection
-
-    def open_model() -> "Captioner":
-        from tellwise.captioner import Captioner
-
-        return Captioner(model, device=device, lexicon=ratings)
 
     if ray is not None:
         from tellwise.cli.cluster import batch_on_ray
@@ -131,6 +129,7 @@ def batch(
     ratings = options.ratings_of(lexicon, lexicon_scale)
     job = BatchJob(options.choices_of(context), model, lexicon, dense, redo, _outputs_of(context))
     job = replace(job, tags=options.tags_of(context))
+    open_model = _opener(model, device=device, lexicon=ratings)
     selection, report = Selection(include or (), exclude or ()), Report()
     with (
         Collection(folder, db, scratch=dry_run) as collection,
@@ -145,6 +144,9 @@ def batch(
         else:
             with summaries.following(folder, survey, plan, as_json=json) as on_caption:
                 Batch(survey, plan, open_model, on_caption).run()
+                if xmp_keywords:
+                    tag_along(survey, open_model, job.settings)
+                    survey.write_all()
                 if embeddings.exists(collection) if index is None else index:
                     index_along(survey, device)
     raise typer.Exit(int(bool(report.failed)))
@@ -163,7 +165,7 @@ def export(
     exclude: Exclude = None,
     db: Db = None,
 ) -> None:
-    """Write a folder's stored captions to files, without running a model."""
+    """Write a folder's stored captions to files. Only --xmp-keywords may run a model."""
     from tellwise.cli import summaries
     from tellwise.collection.export.outputs import FORMATS
     from tellwise.collection.export.run import export
@@ -173,7 +175,7 @@ def export(
     if not (outputs := _outputs_of(context)).formats:
         raise RequestError(f"say what to --write: {', '.join(FORMATS)}")
     with Collection(folder, db, create=False) as collection:
-        report = export(collection, outputs, Selection(include or (), exclude or ()))
+        report = export(collection, outputs, Selection(include or (), exclude or ()), _opener())
     _warn(folder, report.warnings)
     summaries.show_export(folder, report)
     raise typer.Exit(int(bool(report.failed)))
@@ -207,6 +209,18 @@ def restore(
         report = restore(collection, Selection(include or (), exclude or ()))
     summaries.show_restore(folder, report)
     raise typer.Exit(int(bool(report.failed)))
+
+
+def _opener(model: str | None = None, **options: Any) -> Callable[[], "Captioner"]:
+    """The model is imported and loaded only if it turns out to be needed, and then once."""
+
+    @cache
+    def open_model() -> "Captioner":
+        from tellwise.captioner import Captioner
+
+        return Captioner(model, **options)
+
+    return open_model
 
 
 def _warn(folder: Path, warnings: dict[str, str]) -> None:

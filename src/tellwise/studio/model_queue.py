@@ -4,10 +4,15 @@ import hashlib
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, Unpack
+
+from PIL import Image
 
 from tellwise.images import SEEN_SIDE
+from tellwise.request import Style
+from tellwise.results import Tags
 from tellwise.studio.pictures import decoded, naming, version_of
 from tellwise.studio.worker import Priority, Worker
 
@@ -39,6 +44,11 @@ class ModelQueue:
             return result
 
         return self.worker.submit(priority, work)
+
+    def tags(self, image: Image.Image, **style: Unpack[Style]) -> Tags:
+        """For an export, which gives way to whatever else is asked."""
+        work = partial(self.captioner.tags, image, **style)
+        return self.worker.submit(Priority.BACKGROUND, work).result()
 
     def _look(self, image: Path | bytes) -> "Seen":
         key = version_of(image) if isinstance(image, Path) else hashlib.sha256(image).digest()

@@ -11,13 +11,14 @@ from PIL import Image
 
 from benchmarks.collection_fake import caption_of, draw
 from tellwise.collection.export.formats import exiftool
-from tellwise.collection.export.formats.xmp import _nouns
+from tellwise.collection.export.ledger import Ledger, digest_of
 from tellwise.collection.store import edits
 from tellwise.images import load_image
 
 pytestmark = pytest.mark.needs("ExifTool")
 
 XMP = ("--write", "xmp")
+KEYWORDS, TAGS = (*XMP, "--xmp-keywords"), ["dog", "tennis racket", "outdoors"]
 ALT, EXTENDED = "AltTextAccessibility", "ExtDescrAccessibility"
 DARKTABLE = """<?xml version="1.0" encoding="UTF-8"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="XMP Core 4.4.0-Exiv2">
@@ -72,13 +73,13 @@ def test_darktables_edits_and_a_persons_fields_survive_a_merge(run, folder, said
     options = (*XMP, "--xmp-place", "full-name", "--xmp-description", "--xmp-keywords")
     run("batch", *options, "--dense", "--include", "a.*")
     after, of_jpeg = tags(file, folder / "a.jpg.xmp")
-    assert after.pop("Subject") == [*before.pop("Subject"), "tennis racket"]
+    assert after.pop("Subject") == [*before.pop("Subject"), *TAGS[1:]]
     assert after.pop(ALT) == of_jpeg[ALT] == said(folder / "a.jpg")
     assert after.pop(EXTENDED)
     assert after == before
     assert len(before["History"]) == 2
     run("batch", *options, "--overwrite", "--include", "a.*")
-    assert tags(file)["Subject"] == ["Dog", 2024]
+    assert tags(file)["Subject"] == ["Dog", 2024, *TAGS[1:]]
 
 
 @pytest.mark.parametrize(("place", "name"), [("stem", "a.xmp"), ("embed", "a.jpg")])
@@ -116,8 +117,8 @@ def test_the_caption_and_keywords_in_a_photo_are_not_hidden(run, folder, collect
         *("Oma, München", "In EXIF.", "In XMP."),
         *(said(photos[3], "The"), "Written later."),
     ]
-    keywords = [{*each["Subject"]} - {"number"} for each in found]
-    assert keywords == [{"Oma", "Dog"}, {"Opa", "Rex", "dog"}, {1999}, {"dog"}, {"dog"}]
+    keywords = [{*each["Subject"]} - {*TAGS[1:]} for each in found]
+    assert keywords == [{"Oma", "Dog"}, {"Opa", "Rex", "dog"}, {1999, "dog"}, {"dog"}, {"dog"}]
     assert (found[0][ALT], collection.at("own/c.jpg").caption) == (said(photos[0], "The"), "By me.")
 
 
@@ -189,12 +190,36 @@ def test_a_tethered_program_ends_with_its_parent():
     assert ended.returncode == 0
 
 
-@pytest.mark.parametrize(
-    ("caption", "keywords"),
-    [
-        ("Two hot dogs on a plate in a living room.", ["hot dog", "plate", "living room"]),
-        ("A white horse is eating apples near a tall fence.", ["horse", "apple", "fence"]),
-    ],
-)
-def test_keywords_name_the_things_themselves(caption, keywords):
-    assert list(_nouns(caption)) == keywords
+def test_keywords_are_tags_and_replace_the_nouns_that_were_written(run, folder, collection, model):
+    run("batch", *XMP)
+    put(folder / "a.xmp", "-XMP-dc:Subject=leave", "-XMP-dc:Subject=Oma")
+    photo = collection.at("a.jpg")
+    Ledger(collection).claim("a.xmp", "keyword:leave", digest_of(b"leave"), photo.id)
+    edits.edit(collection, photo.id, 1, caption="Leaves by a body of water, facing the camera.")
+    edits.edit(collection, collection.at("b.png").id, 1, caption="")
+    run("export", *KEYWORDS)
+    assert len(model.tagged) == 2
+    assert {*tags(folder / "a.xmp")["Subject"]} == {"Oma", *TAGS}
+    assert "Subject" not in tags(folder / "b.xmp")
+    loads = model.loads
+    run("export", *KEYWORDS)
+    assert model.loads == loads
+
+
+@pytest.mark.parametrize("place", ["stem", "embed"])
+def test_a_photo_is_tagged_again_for_a_new_picture_or_new_bans(run, folder, model, place):
+    options = (*KEYWORDS, "--xmp-place", place, "--include", "a.jpg")
+    assert "1 file written" in run("batch", *options, "--prefix", "Mine").out
+    put(folder / "a.jpg", "-Rating=5")
+    run("batch", *options)
+    assert model.tagged == [{}]
+    draw(folder / "a.jpg", 99)
+    run("batch", *options)
+    run("batch", *options, "--redo", "--neutral", "--avoid", "cat")
+    assert model.tagged == [{}, {}, {"neutral": True, "avoid": ["cat"]}]
+    assert tags(folder / ("a.jpg" if place == "embed" else "a.xmp"))["Subject"] == TAGS
+
+
+def test_a_search_finds_the_tags(run, colours):
+    run("batch", *KEYWORDS, "--include", "a.jpg")
+    assert [it["matched"] for it in run("search", "rackets", "--json").records] == [["tags"]]

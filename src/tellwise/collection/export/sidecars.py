@@ -50,6 +50,7 @@ class Sidecars:
     ) -> None:
         self._collection, self._report, self._overwrite = collection, report, outputs.overwrite
         self._ledger, self._asked = Ledger(collection), outputs.carriers(tool)
+        self._written: set[str] = set()
         self._listing, kinds = listing, self._ledger.kinds() if earlier else []
         others = [
             carrier_of(kind, tool)
@@ -200,7 +201,8 @@ class Sidecars:
         file.stamp = stamp
         file.fields = {name: new for name, new in (file.fields | file.changes).items() if new}
         file.own = (file.own - file.changes.keys()) | set(filter(file.is_ours, file.changes))
-        self._report.written += 1
+        self._report.written += path not in self._written  # Its keywords may follow its caption.
+        self._written.add(path)
 
     def _settle(self, file: SidecarFile, state: str | None) -> None:
         """Leave claims on exactly what the file holds."""
@@ -214,4 +216,5 @@ class Sidecars:
 def _state(photo: Photo, place: Place) -> str:
     """A file that must not hide its photo's own texts is looked at again when the photo changes."""
     has_sources = place.carrier.sources(Found(photo.path, photo.size, photo.modified))
-    return f"{photo.revision}{place.carrier.options}{f' {photo.modified}' if has_sources else ''}"
+    options = place.carrier.options + "+" * (photo.tags is not None)
+    return f"{photo.revision}{options}{f' {photo.modified}' if has_sources else ''}"

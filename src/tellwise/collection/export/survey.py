@@ -47,6 +47,10 @@ class Survey:
         for _ in self.standings():
             pass
 
+    def write_all(self) -> None:
+        for standings in self.standings():
+            self.sidecars.write(standings)
+
     def standings(self) -> Iterator[Sequence[Standing]]:
         """The selected photos, by path, some at a time."""
         total, done = len(self.listing.photos), 0

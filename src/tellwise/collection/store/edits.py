@@ -102,6 +102,9 @@ def save_result(
         state |= {} if doubt is None else {"doubt": doubt}
         state |= {} if photo.caption is None else {"steering": None}
         collection.db.rows("UPDATE photos SET error = NULL WHERE id = ?", photo.id)
+        # Other settings may ban other words.
+        sql = "UPDATE photos SET tags = NULL WHERE id = ? AND writer IS NOT ?"
+        collection.db.rows(sql, photo.id, state["writer"])
         pool = photo.id, json.dumps(candidates), state["writer"]
         collection.db.rows("REPLACE INTO candidates VALUES (?, ?, ?)", *pool)
         reason = "overwrite" if photo.protected else "model"

@@ -85,7 +85,8 @@ def note_found(collection: Collection, photo: Known, file: File) -> None:
 
 def note_look(collection: Collection, photo: int, digest: bytes, picture: bytes) -> None:
     collection.db.rows(
-        "UPDATE photos SET digest = ?, picture = ?, changed = FALSE, error = NULL WHERE id = ?",
+        "UPDATE photos SET digest = ?1, picture = ?2, changed = FALSE, error = NULL,"
+        " tags = CASE WHEN tagged = ?2 THEN tags END WHERE id = ?3",
         *(digest, picture, photo),
     )
 

@@ -10,6 +10,7 @@ from tellwise.collection.export import sync
 from tellwise.collection.export.documents import A_PERSONS
 from tellwise.collection.export.formats.gallery import MOST_PHOTOS
 from tellwise.collection.export.formats.tables import Contents
+from tellwise.collection.export.keywords import tag_photos
 from tellwise.collection.export.outputs import DOCUMENTS, Outputs, format_names
 from tellwise.collection.export.run import export as export_files
 from tellwise.collection.review.queue import write_training_set
@@ -103,8 +104,15 @@ def export(body: Export, here: Here) -> Exported:
     """Write files into the folder, as `tellwise export` does."""
     outputs = Outputs(format_names(body.formats), **body.model_dump(exclude={"formats"}))
     here.folder.scanned.wait()
+    # Before the lock, since it may take long.
+    untagged = (
+        tag_photos(here.collection, here.folder.holds, lambda: here.queue)
+        if outputs.xmp_keywords
+        else {}
+    )
     with here.folder.lock:
         report = export_files(here.collection, outputs)
+    report.failed |= untagged
     in_the_way = {path for path, cause in report.failed.items() if cause.startswith(A_PERSONS)}
     return Exported(
         photos=report.done,

@@ -5,7 +5,6 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -80,9 +79,10 @@ class Xmp:
         texts = {_ALT: caption, _EXTENDED: details}
         if self._description:
             texts[_DESCRIPTION] = caption
-        if self._keywords:
+        tags = photo.tags if caption else ()
+        if self._keywords and tags is not None:
             texts |= {name: "" for name in present if name.startswith(_KEYWORD)}
-            texts |= {_keyword(noun): noun for noun in _nouns(f"{caption} {details}")}
+            texts |= {_keyword(tag): tag for tag in tags}
         changes = {name: one_line(_for_xml(text)).encode() or None for name, text in texts.items()}
         # Readers prefer XMP to IPTC and EXIF, and a sidecar to the photo, field by field.
         for name, content in inherited.items():
@@ -146,20 +146,3 @@ def _assignments(changes: Changes) -> Iterator[tuple[str, str]]:
                 yield f"{_SUBJECT}+=", content.decode()
         else:  # Without a language, ExifTool would delete the field's translations.
             yield f"{_GROUPS[name]}:{name}-x-default=", (content or b"").decode()
-
-
-def _nouns(text: str) -> Iterator[str]:
-    """Those that name something, in the singular. Nouns in a row are one: "tennis racket"."""
-    from tellwise.language import wordnet
-    from tellwise.language.tagging import Part, tag
-    from tellwise.language.word_classes import COLOURS, FRAMING_NOUNS
-
-    before = ""
-    for is_noun, run in groupby(tag(text), lambda w: w.part is Part.NOUN and w.tag[0] == "N"):
-        *modifiers, head = run
-        if is_noun and head.lemma not in FRAMING_NOUNS:
-            name = " ".join((*(word.lower for word in modifiers), head.lemma))
-            # A hot dog is no dog, but a white horse is a horse.
-            yield f"{before} {name}" if before and wordnet.is_noun(f"{before} {name}") else name
-        is_modifier = head.part is Part.ADJECTIVE and head.lower not in COLOURS
-        before = head.lower if is_modifier else ""
