@@ -33,6 +33,7 @@ from tellwise.results import (
     Tags,
     WordScore,
 )
+from tellwise.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from tellwise.captioner import Captioner, Seen
@@ -41,7 +42,6 @@ if TYPE_CHECKING:
     from tellwise.ranking.feedback import Feedback
     from tellwise.ranking.taste import Leanings, Taste
 
-__version__ = "0.1.0"
 __all__ = [
     "Box",
     "Candidate",

@@ -15,7 +15,6 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor
 
-from tellwise import __version__
 from tellwise.errors import DataError, ImageError, RequestError
 from tellwise.models.devices import choose_device
 from tellwise.models.engine.adapter import Role
@@ -26,6 +25,7 @@ from tellwise.models.torch_devices import has_bf16, torch_device
 from tellwise.progress import tracked
 from tellwise.storage import cache_folder, replacing
 from tellwise.training import loop
+from tellwise.version import __version__
 
 _Item = TypeVar("_Item")
 
