@@ -21,8 +21,8 @@ from tellwise.claims.checking import prepare, verdicts
 from tellwise.datasets import Photo, read_captions
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import score_text
+from tellwise.models.engine.side_by_side import side_by_side
 from tellwise.models.instructions import fitted, level_in_words
-from tellwise.models.protocol import PHOTOS_AT_ONCE
 from tellwise.request import BANDS, LEVELS, Effort, Request
 from tellwise.scene import Models, Scene
 
@@ -67,7 +67,9 @@ def plain_server(models: Models) -> Writer:
         turns = [{"role": "user", "content": content}]
         return models.writer.client.chat(turns, temperature=0, max_tokens=_MOST_TOKENS).text.strip()
 
-    return lambda scenes, requests: list(map(reply, scenes, requests))
+    return lambda scenes, requests: side_by_side(
+        lambda it: reply(*it), list(zip(scenes, requests, strict=True)), models.batch_size
+    )
 
 
 def tellwise(scenes: Sequence[Scene], requests: Sequence[Request]) -> list[str]:
@@ -82,8 +84,8 @@ def write(options: argparse.Namespace, photos: Sequence[Photo]) -> None:
         effort = Effort.QUICK if system == "quick" else Effort.NORMAL
         places = range(options.start, min(options.limit, len(photos)))
         left = [at for at in places if photos[at].id not in done]
-        for first in range(0, len(left), options.batch):
-            some = left[first : first + options.batch]
+        for first in range(0, len(left), models.batch_size):
+            some = left[first : first + models.batch_size]
             scenes = [Scene(models, photos[at].path) for at in some]
             asked = [Request(BANDS[at % 4], level=LEVELS[at % 5], effort=effort) for at in some]
             started = time.perf_counter()
@@ -147,7 +149,6 @@ def main() -> None:
     parser.add_argument("--systems", default=",".join(SYSTEMS))
     parser.add_argument("--start", type=int, default=0)
     parser.add_argument("--limit", type=int, default=100)
-    parser.add_argument("--batch", type=int, default=PHOTOS_AT_ONCE)
     options = parser.parse_args()
     coco, split = options.coco, options.split
     photos = read_captions(coco / f"captions_{split}.json", coco / split)
