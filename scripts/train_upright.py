@@ -1,8 +1,9 @@
 """Fit the probe that tells which way up a picture is.
 
-Usage: python -m scripts.train_upright COCO_FOLDER DRAWN_FOLDER    (from scripts.drawn_pictures)
+Usage: python -m scripts.train_upright COCO_FOLDER GRAPHICS_FOLDER
 
 COCO_FOLDER holds train/, extra/ (photos without people) and val/, on which the margin is set.
+GRAPHICS_FOLDER holds at least 60 screenshots, charts, signs and drawings.
 """
 
 import sys
@@ -43,7 +44,7 @@ def share_right(probe: Probe, photos: list[dict[int, Floats]], turns: tuple[int,
     )
 
 
-def main(coco: Path, drawn: Path) -> None:
+def main(coco: Path, graphics: Path) -> None:
     matcher = default_matcher()
 
     def layouts(path: Path, turns: tuple[int, ...]) -> dict[int, Floats]:
@@ -51,7 +52,7 @@ def main(coco: Path, drawn: Path) -> None:
         return {by: layout(turned(tile, by), matcher) for by in turns}
 
     random, paths = Random(0), []
-    for folder, count in ((coco / "train", 420), (coco / "extra", 220), (drawn, 60)):
+    for folder, count in ((coco / "train", 420), (coco / "extra", 220), (graphics, 60)):
         pictures = sorted(path for path in folder.iterdir() if path.suffix != ".jsonl")
         paths += random.sample(pictures, count)
     # Each picture is seen one way up: for the same cost, that shows four times as many scenes.

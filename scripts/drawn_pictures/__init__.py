@@ -1,1 +1,0 @@
-"""Seeded, captioned training pictures that look nothing like COCO photos."""
