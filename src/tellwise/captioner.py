@@ -15,6 +15,7 @@ from tellwise.blank import blank_caption
 from tellwise.boxes import Box, Size, in_shares, parse_boxes, written
 from tellwise.choosing import Chooser, Wish
 from tellwise.claims.checking import verdicts
+from tellwise.contents import with_contents
 from tellwise.dense.describe import describe
 from tellwise.details.paragraph import beside_a_caption
 from tellwise.details.tags import tags_of
@@ -126,7 +127,7 @@ class Captioner:
         if focus:
             self._models.require(Ability.FOCUS)
 
-        is_quick = request.effort is Effort.QUICK and not focus
+        is_quick = request.effort is Effort.QUICK and not focus and not request.context
 
         def opened(image: _Source) -> Wish | ImageError:
             try:
@@ -214,9 +215,10 @@ class Captioner:
             if caption is None:
                 (caption,) = Chooser(self._lexicon, request.effort)([Wish(scene, request)])
             text, is_careful = caption.caption, request.effort is Effort.CAREFUL
-            found = verdicts(scene, text, detector=True, crops=is_careful)
+            found = verdicts(scene, text, detector=True, crops=is_careful, context=request.context)
             claims = tuple(each.claim(text) for each in found)
             located = locate(scene, text, method, claims)
+            caption = with_contents(caption, scene, request)
         _warn_of_faults([replace(caption, claims=())])  # its doubts are what was asked for
         caption = replace(caption, claims=claims)
         groundings = tuple(grounding_of(scene, each, method) for each in located)
@@ -243,7 +245,7 @@ class Captioner:
         self._models.check(request)
         scene = self._scene(image)
         if scene.is_blank:
-            blank = blank_caption(scene.picture, request, self._lexicon)
+            blank = replace(blank_caption(scene.picture, request, self._lexicon), kind="blank")
             _warn_of_faults([blank])
             return Description(
                 **vars(blank), size=scene.size, groundings=(), regions=(), relations=()
@@ -252,6 +254,7 @@ class Captioner:
             turn = turn_needed(scene.picture, self._models.matcher) if upright else 0
             scene = scene.turned(turn)
             description = self._description(scene, _placed(given, scene, image), request, paragraph)
+            description = with_contents(description, scene, request)
         _warn_of_faults([description])
         return replace(description, turned=turn)
 

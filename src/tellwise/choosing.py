@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from tellwise.blank import blank_caption
 from tellwise.boxes import Box
+from tellwise.briefing import briefed_job
 from tellwise.claims.rewriting import best_captions
+from tellwise.contents import with_contents
 from tellwise.dense.focus import focused_job
 from tellwise.details.lora import lora_caption, with_medium_named
 from tellwise.details.paragraph import opening_request, paragraph, require_prompts
@@ -64,12 +66,17 @@ def _artwork(wish: Wish, lexicon: Lexicon) -> Job | None:
     return None if request is wish.request else wish.scene.job(request)
 
 
+def _briefed(wish: Wish, _: Lexicon) -> Job | None:
+    return briefed_job(wish.scene, wish.request)
+
+
 ROUTES: tuple[Callable[[Wish, Lexicon], Job | Caption | None], ...] = (
     _blank,
     _lora,
     _paragraph,
     _focused,
     _artwork,
+    _briefed,
 )
 """The wishes that need more than a plain caption. The first route that answers takes the wish.
 
@@ -99,6 +106,7 @@ class Chooser:
         jobs = [(scene, job) for scene, job in routed if isinstance(job, Job)]
         written = iter(self._written(jobs) if jobs else ())
         captions = [next(written) if isinstance(it, Job) else self._alone(it) for _, it in routed]
+        captions = [with_contents(it, *wish[:2]) for it, wish in zip(captions, wishes, strict=True)]
         return [it if self._shows_candidates else replace(it, candidates=()) for it in captions]
 
     def _routed(self, wish: Wish) -> Job | Caption:

@@ -76,6 +76,13 @@ class Caption:
     """If some were asked for: best first, so the first is this caption."""
     claims: tuple[Claim, ...] = ()
     """In the order of the text; empty if nothing was checked."""
+    kind: str | None = field(default=None, kw_only=True)
+    """Of the picture: photo, screenshot, chart, diagram, document, art, logo or blank.
+
+    None under quick effort, and with any model but the default engine.
+    """
+    printed: tuple[str, ...] = field(default=(), kw_only=True)
+    """The text that was recognised in the picture: its titles, labels and paragraphs, in order."""
 
     @property
     def doubts(self) -> tuple[Claim, ...]:

@@ -4,6 +4,7 @@ import importlib.util
 import logging
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
@@ -12,8 +13,8 @@ from PIL import Image
 
 from tellwise.arrays import Floats
 from tellwise.boxes import Box, Size
-from tellwise.errors import ModelError
-from tellwise.images import ImageSource, is_blank, read_picture
+from tellwise.errors import ImageError, ModelError
+from tellwise.images import PRINT_SIDE, ImageSource, is_blank, load_image, read_picture
 from tellwise.language.clip_tokens import clip_tokenizer
 from tellwise.models import registry
 from tellwise.models.devices import choose_device, require_device
@@ -26,7 +27,10 @@ from tellwise.search.any_language import require_checkable
 from tellwise.search.limits import require_room
 from tellwise.vision.detection import Detection
 from tellwise.vision.detector import Detector, default_detector
+from tellwise.vision.kinds import Genre, genre_of
 from tellwise.vision.match import Matcher, default_matcher
+from tellwise.vision.ocr import Line, default_text_reader
+from tellwise.vision.printed import Block, blocks_of
 from tellwise.vision.upright import turn_needed
 
 if TYPE_CHECKING:
@@ -119,6 +123,7 @@ class Models:
         scene = Scene(self, Image.new("RGB", (64, 64)))
         scene.match(["a picture"])
         turn_needed(scene.picture, self.matcher)
+        default_text_reader().prepare()
         _ = (
             scene.context,
             scene.detections,
@@ -135,6 +140,7 @@ class Scene:
         self.picture = read.image
         self.size = size or read.full_size
         """Of the upright image at its full resolution, which users' boxes refer to."""
+        self._unreduced = None if read.image.size == read.full_size else source
         self.answers: dict[tuple[str, tuple[str, ...]], Floats] = {}
         """The judge's, to each question that it has been asked about this image."""
         self.encodings: dict[Model, Any] = {}
@@ -178,6 +184,36 @@ class Scene:
     def context(self) -> Context:
         """The default engine's prefix: this picture, and the request for a caption."""
         return self.encoded_by(self.models.engine).context
+
+    @cached_property
+    def genre(self) -> Genre | None:
+        """What kind of picture it is. None unless the default engine writes, and so has seen it."""
+        if self.is_blank:
+            return Genre("blank", "blank")
+        if not self.models.can(Ability.ADAPTERS):
+            return None
+        return genre_of(self.features.tokens, self.models.engine.base.name)
+
+    @cached_property
+    def lines(self) -> tuple[Line, ...]:
+        """All that text recognition finds, however unsure. A photo gets a glance first."""
+        if not self.genre or self.is_blank:
+            return ()
+        reader = default_text_reader()
+        if self.genre.kind in ("photo", "art") and not reader.sees_text(self.picture):
+            return ()
+        return reader.read(self._for_reading())
+
+    @cached_property
+    def printed(self) -> tuple[Block, ...]:
+        """The legible text, in reading order."""
+        return blocks_of(self.lines, self.picture.size)
+
+    def _for_reading(self) -> Image.Image:
+        if self._unreduced is not None:
+            with suppress(ImageError):  # since `look`, the file may have gone
+                return load_image(self._unreduced, min_side=PRINT_SIDE)
+        return self.picture
 
     @cached_property
     def detections(self) -> tuple[Detection, ...]:

@@ -135,9 +135,10 @@ def _explained(text, size):
         for word, kind in (("Nine", "count"), ("purple", "colour"))
         if (start := text.find(word)) >= 0
     )
-    return Explanation(
-        **vars(_measured(text, 3)) | {"claims": claims}, size=size, groundings=tuple(groundings)
-    )
+    found = {"claims": claims}
+    if "chart" in text:
+        found |= {"kind": "chart", "printed": ("Cats by year", "<b>2019</b>")}
+    return Explanation(**vars(_measured(text, 3)) | found, size=size, groundings=tuple(groundings))
 
 
 if __name__ == "__main__":

@@ -122,6 +122,15 @@ def test_a_doubted_number_or_colour_is_marked_as_a_noun_is(page, studio):
     until(lambda: any(it.asked.get("effort") == "careful" for it in studio.model.calls), page)
 
 
+def test_the_kind_and_the_recognised_text_are_shown_as_text(page, studio):
+    studio.api.edit(1, caption="A chart.")
+    _open(page, studio)
+    page.get_by_text("Chart, with legible text").click()
+    expect(page.locator("#printed li")).to_have_text(["Cats by year", "<b>2019</b>"])
+    page.get_by_role("option", name="c.jpg").click()
+    expect(page.locator("#printed")).to_be_hidden()
+
+
 def test_a_word_lights_its_place_and_an_unsupported_one_is_marked(page, studio):
     studio.api.edit(1, caption="😺😺 A cat, a unicorn and a ball.")
     caption = _open(page, studio)

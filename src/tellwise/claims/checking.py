@@ -8,6 +8,7 @@ from tellwise.claims.asking import ask
 from tellwise.claims.clues import detector_clue, model_clues, side_clue
 from tellwise.claims.crops import closer_look
 from tellwise.claims.parsing import Form, Statement, statements
+from tellwise.claims.printed import sorted_out
 from tellwise.claims.questions import questions_for
 from tellwise.claims.weights import shipped_weights
 from tellwise.language.lexicon import is_listed
@@ -21,6 +22,8 @@ SUPPORTED = 0.5
 _UNSURE = 0.7
 # Spreads the supports that occur over the range from 0 to 1.
 _SHARPNESS = 2.0
+# The log-odds of a claim that the recognised text bears out.
+_SETTLED = 5.0
 
 
 @dataclass(frozen=True)
@@ -54,18 +57,24 @@ class Verdict:
         return Claim(text[start:end], (start, end), kind, self.support, self.supported)
 
 
-def prepare(texts: Iterable[tuple[Scene, str]]) -> None:
+def prepare(texts: Iterable[tuple[Scene, str]], context: str = "") -> None:
     """Ask all that `verdicts` will need of these at once, which is faster than one by one."""
-    _ask_about((scene, _askable(text, 0)) for scene, text in texts)
+    _ask_about((scene, sorted_out(scene, _askable(it, 0), it, context)[1]) for scene, it in texts)
 
 
 def verdicts(
-    scene: Scene, text: str, *, start: int = 0, detector: bool = False, crops: bool = False
+    scene: Scene,
+    text: str,
+    *,
+    start: int = 0,
+    detector: bool = False,
+    crops: bool = False,
+    context: str = "",
 ) -> list[Verdict]:
     """One for each statement. Those before `start` are the user's own words, and are left out."""
-    said = _askable(text, start)
+    settled, said = sorted_out(scene, _askable(text, start), text, context)
     _ask_about([(scene, said)])
-    found = []
+    found = [Verdict(it, _SETTLED if is_true else -_SETTLED) for it, is_true in settled.items()]
     for each in said:
         seen = detector_clue(scene, each) if detector else None
         log_odds = _weighed(scene, each, said, seen)
@@ -74,7 +83,7 @@ def verdicts(
             log_odds = (log_odds + _weighed(crop, each, said, seen)) / 2
         side = side_clue(scene, each) if detector else None
         found.append(Verdict(each, log_odds if side is None else side))
-    return found
+    return sorted(found, key=lambda it: it.statement.span)
 
 
 def thing_verdicts(scene: Scene, things: Sequence[NounPhrase]) -> list[Verdict]:

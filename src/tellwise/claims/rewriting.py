@@ -82,6 +82,7 @@ class Draft:
             start=len(self.job.frame.stand_in),
             detector=self.detector or is_careful,
             crops=is_careful,
+            context=self.job.request.context,
         )
         caption = proposal.checked.caption
         claims = tuple(it.claim(caption.caption, self.job.frame.shift) for it in found)
@@ -197,7 +198,8 @@ def with_claims(
 
 
 def _consider(offered: dict[Draft, list[tuple[Proposal, float]]]) -> None:
-    prepare((draft.scene, it.sentence) for draft, own in offered.items() for it, _ in own)
+    texts = ((draft.scene, it.sentence) for draft, own in offered.items() for it, _ in own)
+    prepare(texts, next((draft.job.request.context for draft in offered), ""))
     for draft, own in offered.items():
         for proposal, cost in own:
             draft.consider(proposal, cost)

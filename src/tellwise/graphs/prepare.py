@@ -43,9 +43,11 @@ def _instruction_limit() -> str:
     return os.environ.get("ONEDNN_MAX_CPU_ISA", "")
 
 
-def _settings(streams: int) -> dict[str, str]:
+def _settings(streams: int, half: bool) -> dict[str, str]:
     # Left alone, OpenVINO takes 16-bit floats where it can, too coarse for the integer offsets.
     settings = {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "LATENCY"}
+    if half and has_bfloat16():
+        settings["INFERENCE_PRECISION_HINT"] = "bf16"
     if streams > 1:  # pinned, one graph's stream would meet another's on a core and leave one idle
         settings |= {"NUM_STREAMS": str(streams), "ENABLE_CPU_PINNING": "NO"}
     if _instruction_limit():  # or it would ask for VNNI all the same
@@ -53,33 +55,34 @@ def _settings(streams: int) -> dict[str, str]:
     return settings
 
 
-def compile_for_cpu(graph: ov.Model, streams: int = 1) -> ov.CompiledModel:
-    return _core().compile_model(graph, "CPU", _settings(streams))
+def compile_for_cpu(graph: ov.Model, streams: int = 1, half: bool = False) -> ov.CompiledModel:
+    return _core().compile_model(graph, "CPU", _settings(streams, half))
 
 
 def prepared(
-    source: str, name: str, build: Callable[[], ov.Model], *, streams: int = 1
+    source: str, name: str, build: Callable[[], ov.Model], *, streams: int = 1, half: bool = False
 ) -> ov.CompiledModel:
     """The model `source`'s compiled graph `name`; `build` runs only if the cache lacks it.
 
     The cores are divided among its `streams`, each of which runs one request at a time.
+    With `half`, it runs in 16-bit floats on a CPU that has them.
     """
     processor = _core().get_property("CPU", "FULL_DEVICE_NAME")
     abilities = _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     key = f"{source} {_GRAPH_VERSION} {ov.get_version()} {processor} {abilities}"
-    key += _instruction_limit()
+    key += _instruction_limit() + " half" * half
     path = (
         cache_folder() / "openvino" / hashlib.sha256(key.encode()).hexdigest()[:16] / f"{name}.blob"
     )
     try:
-        if model := _load(path, streams):
+        if model := _load(path, streams, half):
             return model
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
-            if model := _load(path, streams):  # another process has made it meanwhile
+            if model := _load(path, streams, half):  # another process has made it meanwhile
                 return model
             _log.info("Preparing the %s for this CPU, once", name.partition("-")[0])
-            model = compile_for_cpu(build(), streams)
+            model = compile_for_cpu(build(), streams, half)
             with replacing(path) as draft:
                 draft.write_bytes(model.export_model().getbuffer())
             return model
@@ -95,14 +98,14 @@ def drop_mapped_pages() -> None:
         mapped.madvise(mmap.MADV_DONTNEED)
 
 
-def _load(path: Path, streams: int) -> ov.CompiledModel | None:
+def _load(path: Path, streams: int, half: bool) -> ov.CompiledModel | None:
     if not path.is_file():
         return None
     try:
         with path.open("rb") as file:
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
         blob = ov.Tensor(np.frombuffer(mapped, np.uint8), shared_memory=True)
-        model = _core().import_model(blob, "CPU", _settings(streams))
+        model = _core().import_model(blob, "CPU", _settings(streams, half))
     except (RuntimeError, ValueError):
         return None  # damaged, so it is built again
     _mapped_blobs.append((mapped, blob))

@@ -20,6 +20,7 @@ from tellwise.images.pixels import Picture, render
 
 __all__ = [
     "IMAGE_SUFFIXES",
+    "PRINT_SIDE",
     "SEEN_SIDE",
     "UNREAD_SUFFIXES",
     "ImageSource",
@@ -33,6 +34,8 @@ __all__ = [
 
 SEEN_SIDE = 512
 """What a model sees of a picture, in pixels a side, unless its `Spec` asks for more."""
+PRINT_SIDE = 1280
+"""With its shorter side at least this long, a screen's or a page's small print can be read."""
 
 ImageSource = str | os.PathLike[str] | bytes | BinaryIO | Image.Image | NDArray[Any] | Picture
 

@@ -20,7 +20,7 @@ class Ban:
 
     always: frozenset[str] = frozenset()
     outside_names: frozenset[str] = frozenset()
-    """These may stand in a name: "golden" in "golden retriever"."""
+    """These may stand in a quotation or a name: "golden" in "golden retriever"."""
     gendered: bool = False
     """Every word that tells a person's gender."""
 
@@ -41,7 +41,8 @@ class Ban:
         if pattern := words_pattern(self.outside_names, gendered=self.gendered):
             for found in pattern.finditer(text):
                 is_lookalike = found.lastgroup and names_no_person(found[0].lower())
-                if not is_lookalike and not is_in_name(text, found.start()):
+                is_quoted = text.count('"', 0, found.start()) % 2
+                if not is_lookalike and not is_quoted and not is_in_name(text, found.start()):
                     yield found, True
 
 

@@ -106,8 +106,9 @@ class BeamSearch:
             self.beams = [self._force(written + 1)]
             return
         for banned, substitute in self.substitutes.items():
-            for row in rows:
-                row.pass_on(banned, substitute)
+            for beam, row in zip(self.beams, rows, strict=False):
+                if not beam.text.count('"') % 2:  # a quotation keeps its words
+                    row.pass_on(banned, substitute)
         by_beam = [self._options(parent, row) for parent, row in enumerate(rows)]
         growing: list[Beam] = []
         has_trial = False

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from tellwise.language.clip_tokens import count_tokens
 from tellwise.language.grammar import dangles, has_preamble, takes_inner_dot, uncapitalised
+from tellwise.language.quoting import Sources
 from tellwise.language.word_classes import COLOURS, DETERMINERS, LINKS, OPEN_ENDED
 from tellwise.search.bans import Ban
 
@@ -50,6 +51,8 @@ class Rules:
     """In place of STOP_FILTERS."""
     most_tokens: int | None = None
     """Of CLIP's."""
+    sources: Sources = Sources()  # noqa: RUF009  (it is frozen)
+    """What the filters of `copying` let it quote and name."""
 
     def allows(self, text: str, piece: str, logprob: float) -> bool:
         step = Step(self, text, piece, logprob)
@@ -67,7 +70,7 @@ class Rules:
         """Whether a dot here may belong to its word: "U.S.", "St. Louis", "3.5"."""
         own = text.removeprefix(self.opening)
         fits = len(text) < self.most_characters and math.exp(logprob) >= _SURE_OF_FRAGMENT
-        return fits and takes_inner_dot(own)
+        return fits and (takes_inner_dot(own) or self.sources.goes_on(own))
 
 
 class Step:

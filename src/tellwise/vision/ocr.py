@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _STRIDE = 32  # the detector's sides are multiples of this
 _GLANCE_SIDE = 384
-_LEAST_GLANCED_PIXELS = 60  # about one short word, as small as a caption would mention
+_WORD_SHAPE = 1.5  # length to height; the detector takes any round or square thing for a letter
 _LEAST_SIDE, _MOST_ENLARGED = 640, 3
 _MOST_WIDTH = 1600
 _STRIP_HEIGHT, _STRIP_OVERLAP, _MOST_STRIPS = 1280, 128, 4
@@ -48,8 +48,9 @@ class TextReader:
     def sees_text(self, picture: Image.Image) -> bool:
         """A glance at a small copy, which finds a photo's signs but not a page's small print."""
         scale = _GLANCE_SIDE / max(picture.size)
-        heat = self._detector(_pixels(picture.resize(_detectable(picture.size, scale))))
-        return int((heat > 0.5).sum()) >= _LEAST_GLANCED_PIXELS
+        small = picture.resize(_detectable(picture.size, scale))
+        outlines, _ = self._outliner(self._detector(_pixels(small)), small.size[::-1])
+        return any(max(it) >= _WORD_SHAPE * min(it) for it in map(_sides, outlines))
 
     def read(self, picture: Image.Image) -> tuple[Line, ...]:
         """Its lines from top to bottom. Where there are too many, the largest and the first."""

@@ -16,9 +16,10 @@ from typing import Any
 from tellwise.collection.decoding.fingerprint import fingerprint
 from tellwise.collection.store.photo import file_digest
 from tellwise.errors import ImageError
-from tellwise.images import SEEN_SIDE, Picture, read_picture
+from tellwise.images import PRINT_SIDE, SEEN_SIDE, Picture, read_picture
 
 READY = b"ready\n"
+_FEW_SHADES = 12
 _SECONDS_OF_GRACE = 2
 _MOST_BYTES_INSIDE = 500_000_000
 
@@ -45,7 +46,8 @@ def _answer(path: str, min_side: int | None, *span: int) -> tuple[dict[str, Any]
         source = _bytes_of(path, *span) if span else path
         small = _read(source, SEEN_SIDE)  # The fingerprint is the same for every model.
         is_reduced = small.image.size != small.full_size
-        image = (_read(source, min_side) if min_side != SEEN_SIDE and is_reduced else small).image
+        is_own_size = min_side != SEEN_SIDE and is_reduced
+        image = (_read(source, min_side) if is_own_size else _legible(source, small)).image
     except ImageError as error:
         return {"error": str(error)}, b""
     digest = hashlib.sha256(source).digest() if isinstance(source, bytes) else None
@@ -59,10 +61,19 @@ def _answer_alone(
 ) -> tuple[dict[str, Any], bytes]:
     """For a picture that no collection keeps. With no path, the file's bytes follow."""
     try:
-        picture = _read(sys.stdin.buffer.read(length) if path is None else path, min_side)
+        source = sys.stdin.buffer.read(length) if path is None else path
+        picture = _read(source, min_side)
+        picture = _legible(source, picture) if min_side == SEEN_SIDE else picture
     except ImageError as error:
         return {"error": str(error)}, b""
     return {"size": picture.image.size, "full_size": picture.full_size}, picture.image.tobytes()
+
+
+def _legible(source: str | bytes, small: Picture) -> Picture:
+    """Larger if half of it is a few shades, as in a screenshot or a scan, which will be read."""
+    shades = sorted(small.image.convert("L").histogram())
+    is_plain = 2 * sum(shades[-_FEW_SHADES:]) > sum(shades)
+    return _read(source, PRINT_SIDE) if is_plain and small.image.size != small.full_size else small
 
 
 def _read(source: str | bytes, min_side: int | None) -> Picture:

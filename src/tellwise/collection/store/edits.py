@@ -96,7 +96,7 @@ def save_result(
     """Keep what a model wrote, unless the text has changed since `photo` was read."""
     candidates = [asdict(each) for each in result.candidates]
     for record in candidates:
-        del record["candidates"]
+        del record["candidates"], record["kind"], record["printed"]
     with for_its_present_file(collection, photo):
         state = drafted(collection, result, settings)
         state |= {} if doubt is None else {"doubt": doubt}

@@ -26,7 +26,9 @@ class Network:
         self._file = Path(str(package.locate_file(f"rapidocr/models/{name}.onnx")))
         if not self._file.is_file():
             raise ModelError(f"{self._file} is missing; install Tellwise again")
-        self._requests = Requests(prepared(f"{name} {package.version}", role, self._graph))
+        self._requests = Requests(
+            prepared(f"{name} {package.version}", role, self._graph, half=True)
+        )
 
     def __call__(self, pixels: Floats) -> Floats:
         with self._requests.borrowed() as request:

@@ -5,6 +5,7 @@ import { focusOn } from "./boxes.js";
 import { doubtsBeyond, stretches } from "./claims.js";
 import { $, el, fill, icon } from "./dom.js";
 import { ask, placeOf } from "./model.js";
+import { showPrinted } from "./printed.js";
 import { HUES, lighting } from "./stage.js";
 import { set, state, watch } from "./state.js";
 
@@ -19,12 +20,15 @@ let marked = { text: "" };
 async function explain(isTyped) {
   const [signal, text, photo] = [nextExplanation(), field.value, state.photo];
   const phrases = photo?.version === marked.version ? carriedOver(marked.text, text) : [];
+  if (photo?.version !== marked.version) showPrinted();
   marked = { text, version: photo?.version, note: /\p{L}/u.test(text) ? "Finding its words in the photo…" : "" };
   set({ phrases, lit: null });
   if (!photo || !marked.note) return;
   try {
     await pause(isTyped ? TYPING_PAUSE : SKIMMING, signal);
-    const { groundings, claims, size } = await ask("explain", photo, { caption: text }, signal);
+    const explanation = await ask("explain", photo, { caption: text }, signal);
+    const { groundings, claims, size } = explanation;
+    showPrinted(explanation);
     const units = (codePoints) => [...text].slice(0, codePoints).join("").length;
     const placed = groundings.map((each, n) => ({
       ...placeOf(each, size),

@@ -1,0 +1,40 @@
+"""The claims that a picture's text settles, so that no model need be asked about them."""
+
+from collections.abc import Iterable
+
+from tellwise.claims.parsing import Form, Statement
+from tellwise.language.quoting import Sources
+from tellwise.scene import Scene
+from tellwise.vision.kinds import GRAPHIC_KINDS
+
+_OF_LOOKS = (Form.THING, Form.COLOUR, Form.COUNT)
+
+
+def sources_of(scene: Scene, context: str = "") -> Sources:
+    return Sources(tuple(it.text for it in scene.printed), context)
+
+
+def sorted_out(
+    scene: Scene, said: Iterable[Statement], text: str, context: str
+) -> tuple[dict[Statement, bool], list[Statement]]:
+    """Those that the text bears out or belies, and those to ask about.
+
+    The rest cannot be checked by looking: a name from the page, or how a diagram's labels relate.
+    """
+    if not scene.genre:
+        return {}, list(said)
+    printed, given = sources_of(scene), sources_of(scene, context)
+    is_graphic = scene.genre.kind in GRAPHIC_KINDS or scene.genre.name in ("receipt", "page")
+    settled, open_ = {}, []
+    for each in said:
+        words = text[slice(*each.span)]
+        is_name = each.span[0] > 0 and words[0].isupper()
+        if each.form is Form.QUOTE and scene.lines:
+            settled[each] = printed.prints(words)
+        elif scene.genre.kind != "photo" and words.lower().endswith(scene.genre.name):
+            settled[each] = True
+        elif (is_name or is_graphic) and given.has_word(words):
+            settled |= {each: True} if printed.has_word(words) and each.form is Form.THING else {}
+        elif not is_graphic or each.form in (*_OF_LOOKS, Form.QUOTE):
+            open_.append(each)
+    return settled, open_
