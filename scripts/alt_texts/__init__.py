@@ -1,0 +1,1 @@
+"""Makes the rows on which the adapter for text and context is trained."""
