@@ -22,8 +22,6 @@ SUPPORTED = 0.5
 _UNSURE = 0.7
 # Spreads the supports that occur over the range from 0 to 1.
 _SHARPNESS = 2.0
-# The log-odds of a claim that the recognised text bears out.
-_SETTLED = 5.0
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,8 @@ def verdicts(
     """One for each statement. Those before `start` are the user's own words, and are left out."""
     settled, said = sorted_out(scene, _askable(text, start), text, context)
     _ask_about([(scene, said)])
-    found = [Verdict(it, _SETTLED if is_true else -_SETTLED) for it, is_true in settled.items()]
+    cutoffs = shipped_weights().cutoffs
+    found = [Verdict(it, cutoffs[it.form] + margin) for it, margin in settled.items()]
     for each in said:
         seen = detector_clue(scene, each) if detector else None
         log_odds = _weighed(scene, each, said, seen)

@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 
 from tellwise.claims.parsing import Form, Statement
-from tellwise.language.quoting import Sources
+from tellwise.language.quoting import Sources, words_in
 from tellwise.scene import Scene
 from tellwise.vision.kinds import GRAPHIC_KINDS
 
 _OF_LOOKS = (Form.THING, Form.COLOUR, Form.COUNT)
+_SURE, _BARELY = 3.0, 0.3
+# On lines that the recogniser is less sure of than this, it often has a letter wrong.
+_CLEAR = 0.97
 
 
 def sources_of(scene: Scene, context: str = "") -> Sources:
@@ -16,8 +19,8 @@ def sources_of(scene: Scene, context: str = "") -> Sources:
 
 def sorted_out(
     scene: Scene, said: Iterable[Statement], text: str, context: str
-) -> tuple[dict[Statement, bool], list[Statement]]:
-    """Those that the text bears out or belies, and those to ask about.
+) -> tuple[dict[Statement, float], list[Statement]]:
+    """The margin by which the text bears out or belies some, and those to ask about.
 
     The rest cannot be checked by looking: a name from the page, or how a diagram's labels relate.
     """
@@ -30,11 +33,18 @@ def sorted_out(
         words = text[slice(*each.span)]
         is_name = each.span[0] > 0 and words[0].isupper()
         if each.form is Form.QUOTE and scene.lines:
-            settled[each] = printed.prints(words)
+            settled[each] = _as_read(scene, words) if printed.prints(words) else -_SURE
         elif scene.genre.kind != "photo" and words.lower().endswith(scene.genre.name):
-            settled[each] = True
+            settled[each] = _SURE
         elif (is_name or is_graphic) and given.has_word(words):
-            settled |= {each: True} if printed.has_word(words) and each.form is Form.THING else {}
+            settled |= {each: _SURE} if printed.has_word(words) and each.form is Form.THING else {}
         elif not is_graphic or each.form in (*_OF_LOOKS, Form.QUOTE):
             open_.append(each)
     return settled, open_
+
+
+def _as_read(scene: Scene, quotation: str) -> float:
+    """Sure if every word of it stands on a clear line, where its spaces may have been lost."""
+    clear = ["".join(words_in(it.text)) for it in scene.lines if it.confidence >= _CLEAR]
+    is_clear = all(any(word in line for line in clear) for word in words_in(quotation))
+    return _SURE if is_clear else _BARELY

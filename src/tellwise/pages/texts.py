@@ -14,9 +14,9 @@ from tellwise.errors import DataError, ImageError, NoAnswerError
 from tellwise.images import is_blank
 from tellwise.pages.archive import Packed
 from tellwise.pages.gaps import Crop
-from tellwise.pages.review import is_graphic, is_spacer
+from tellwise.pages.review import is_spacer, reasons_to_review
 from tellwise.progress import tracked
-from tellwise.results import Caption, doubts_in_words
+from tellwise.results import Caption
 
 Source = Path | bytes | Packed
 Describe = Callable[[Iterable[Image.Image], str], Iterator[Caption | ImageError]]
@@ -58,6 +58,8 @@ class Text:
     approved: bool = False
     picture: int | None = None
     """The same number for the captions of all copies of a picture."""
+    kind: str | None = None
+    printed: tuple[str, ...] = ()
 
 
 def texts_for(
@@ -144,11 +146,5 @@ def _judged(image: Image.Image, caption: Caption | ImageError) -> Text:
         return Text(None, str(caption))
     if isinstance(caption, ImageError):
         return _unreadable(caption)
-    reasons = [f"it misses a limit: {limit}" for limit in caption.unmet]
-    if caption.doubts:
-        reasons.append(f"the picture may not bear out {doubts_in_words(caption)}")
-    if is_graphic(image, caption.caption):
-        reasons.insert(
-            0, "it seems a screenshot, chart or diagram, so say what it is there to show"
-        )
-    return Text(caption.caption, "; ".join(reasons) or None)
+    reason = "; ".join(reasons_to_review(caption, image)) or None
+    return Text(caption.caption, reason, kind=caption.kind, printed=caption.printed)
