@@ -14,6 +14,7 @@ from tests.studio.serving import serving
 def _own_cache_and_no_pause(tmp_path, monkeypatch, colours):
     monkeypatch.setenv("TELLWISE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr("tellwise.studio.worker._SECONDS_OF_QUIET", 0)
+    monkeypatch.setattr("tellwise.language.clip_tokens._tokens_in", lambda it: 1 + it.count(","))
 
 
 @pytest.fixture

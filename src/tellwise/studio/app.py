@@ -16,6 +16,7 @@ from tellwise.studio.api import (
     search,
     sidecars,
     steps,
+    tags,
 )
 from tellwise.studio.errors import EXPECTED, answer_to
 from tellwise.studio.guard import Guard
@@ -28,7 +29,7 @@ _STATIC = Path(__file__).with_name("static")
 def create_app(workspace: Workspace, token: str | None = None) -> FastAPI:
     app = guarded_app("index.html", token)
     app.state.workspace = workspace
-    for part in (model, feedback, photos, search, steps, pictures, sidecars, collection):
+    for part in (model, feedback, photos, search, steps, pictures, sidecars, collection, tags):
         app.include_router(part.router, prefix="/api/v1")
     return app
 

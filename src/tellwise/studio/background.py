@@ -17,6 +17,7 @@ from tellwise.collection.store.collection import Collection
 from tellwise.collection.store.doubt import doubt_of
 from tellwise.collection.store.photo import Photo
 from tellwise.errors import ImageError, NoAnswerError
+from tellwise.results import Caption
 from tellwise.studio.errors import message_of
 from tellwise.studio.folder import Folder
 from tellwise.studio.model_queue import ModelQueue
@@ -56,7 +57,8 @@ class Background:
         """In place of any run under way."""
         with self._lock:
             self.stop()
-            self._run = _Run(replace(job, choices={**job.choices, "candidates": _CANDIDATES}))
+            ranked = {} if job.tags else {"candidates": _CANDIDATES}
+            self._run = _Run(replace(job, choices={**job.choices, **ranked}))
             self._thread = threading.Thread(target=self._work, args=[self._run], daemon=True)
             self._thread.start()
 
@@ -128,10 +130,15 @@ class Background:
             return self._queue.worker.submit(Priority.BACKGROUND, if_wanted).result()
 
         seen = captioner.look(decoded.image)
-        choices: dict[str, Any] = dict(run.job.choices, rank=self._taste)
-        result = in_turn(lambda: captioner.caption(seen, **choices))
-        # A second turn, so that a person waits for half as long.
-        if not result or not (explained := in_turn(lambda: captioner.explain(seen, result))):
+        choices: dict[str, Any] = dict(run.job.choices)
+        result: Caption | None
+        if top := run.job.tags:
+            result = explained = in_turn(lambda: captioner.tags(seen, top=top, **choices))
+        else:
+            result = in_turn(lambda: captioner.caption(seen, **choices, rank=self._taste))
+            # A second turn, so that a person waits for half as long.
+            explained = result and in_turn(lambda: captioner.explain(seen, result))
+        if not result or not explained:
             return
         self._queue.is_warm = True
         doubt = max(doubt_of(result), doubt_of(explained))

@@ -83,9 +83,9 @@ class Workspace:
         self.syncing.follow([photo.id])
         return self.record(photo)
 
-    def job(self, choices: Mapping[str, Any]) -> BatchJob:
+    def job(self, choices: Mapping[str, Any], tags: int | None = None) -> BatchJob:
         """Raises RequestError if the choices are wrong."""
-        return replace(self._writer, choices=choices)
+        return replace(self._writer, choices=choices, tags=tags)
 
     def counts(self) -> tuple[str, dict[View, int]]:
         """With a mark that differs after any change. Every open page keeps asking for them."""

@@ -1,9 +1,11 @@
 """Find and replace in every caption, as one action that can be undone and redone later."""
 
+import json
 import re
 import unicodedata
 import uuid
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 from tellwise.collection.store import edits, history
 from tellwise.collection.store.collection import Collection
@@ -45,23 +47,37 @@ def replace_everywhere(
     if not edits.checked(find):
         raise RequestError("there is nothing to find")
     finder = re.compile(_pattern(find, whole_words), re.NOFLAG if match_case else re.IGNORECASE)
-    db, name, count, skipped = collection.db, uuid.uuid4().hex, 0, {}
-    with db.transaction():
-        for photo, revision, old in db.rows(
-            "SELECT id, revision, caption FROM photos"
-            " WHERE NOT missing AND caption != '' AND instr(searchable, ?)",
-            folded(find),
-        ):
-            if (new := finder.sub(lambda _: replacement, old)) == old:
-                continue
-            if re.search(r"\w", new) or (new.strip() and replacement.strip()):
-                state = {"caption": edits.checked(new), **edits.BY_PERSON}
-                edits.change(collection, photo, revision, "replace", state, name=name)
-                count += 1
-            else:
-                skipped[collection.get(photo).path] = "no word would be left of its caption"
-        if count:
-            db.rows("INSERT INTO replacements VALUES (?, ?, ?)", name, find, replacement)
+    sql = "SELECT id, revision, caption FROM photos WHERE NOT missing AND caption != ''"
+    with collection.db.transaction():
+        found = collection.db.rows(f"{sql} AND instr(searchable, ?)", folded(find))
+        return rewrite(
+            collection, found, lambda old: finder.sub(lambda _: replacement, old), find, replacement
+        )
+
+
+def rewrite(
+    collection: Collection,
+    captions: Iterable[tuple[int, int, str]],
+    change: Callable[[str], str],
+    find: str,
+    replacement: str,
+) -> Outcome:
+    """Change captions, each with its photo and revision, as one replacement. Needs a transaction.
+
+    `find` and `replacement` are what it is listed under.
+    """
+    name, count, skipped = uuid.uuid4().hex, 0, {}
+    for photo, revision, old in captions:
+        if (new := change(old)) == old:
+            continue
+        if re.search(r"\w", new) or (new.strip() and replacement.strip()):
+            state = {"caption": edits.checked(new), **edits.BY_PERSON}
+            edits.change(collection, photo, revision, "replace", state, name=name)
+            count += 1
+        else:
+            skipped[collection.get(photo).path] = "no word would be left of its caption"
+    if count:
+        collection.db.rows("INSERT INTO replacements VALUES (?, ?, ?)", name, find, replacement)
     return Outcome(name, count, skipped)
 
 
@@ -98,6 +114,15 @@ def redo_everywhere(collection: Collection, name: str) -> Outcome:
 def photos_of(collection: Collection, name: str) -> list[int]:
     sql = "SELECT DISTINCT photo FROM history WHERE change = ?"
     return [photo for (photo,) in collection.db.rows(sql, storable(name))]
+
+
+def captions_of(collection: Collection, photos: Iterable[int] | None) -> list[Any]:
+    """Rows of an id, a revision and a caption, which may be None: of these photos, or of all."""
+    sql = "SELECT id, revision, caption FROM photos WHERE NOT missing"
+    if photos is None:
+        return collection.db.rows(sql)
+    among = json.dumps(list(photos))
+    return collection.db.rows(f"{sql} AND id IN (SELECT value FROM json_each(?))", among)
 
 
 def latest(collection: Collection) -> list[Past]:

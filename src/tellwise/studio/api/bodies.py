@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt, create_model, mode
 
 from tellwise.collection.store.edits import LONGEST_TEXT
 from tellwise.errors import RequestError
-from tellwise.request import MOST_CANDIDATES, STYLE_OPTIONS, STYLE_TYPES, Choices
+from tellwise.request import MOST_CANDIDATES, STYLE_OPTIONS, STYLE_TYPES, USUAL_TAGS, Choices
 from tellwise.results import Candidate, Caption
 from tellwise.studio.guard import MOST_BYTES
 
@@ -90,6 +90,11 @@ class ExplainBody(About):
 class DescribeBody(About):
     boxes: Boxes | None = None
     upright: bool = False
+    paragraph: bool = False
+
+
+class TagsBody(About):
+    top: StrictInt = USUAL_TAGS
 
 
 class ScoreBody(Body):

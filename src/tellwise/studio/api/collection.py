@@ -17,7 +17,7 @@ from tellwise.collection.review.queue import write_training_set
 from tellwise.collection.store import replacements
 from tellwise.collection.store.database import storable
 from tellwise.errors import RequestError
-from tellwise.request import PRESETS
+from tellwise.request import PRESETS, USUAL_TAGS
 from tellwise.studio.api import Here
 from tellwise.studio.api.bodies import Export, Replacement, StyleBody
 from tellwise.studio.errors import notes_of
@@ -60,9 +60,9 @@ def scan(here: Here) -> Status:
 
 
 @router.put("/captioning", status_code=202)
-def start_captioning(body: StyleBody, here: Here) -> Status:
-    """Caption the photos that have none, in the background."""
-    here.background.start(here.job(body.choices()))
+def start_captioning(body: StyleBody, here: Here, tags: bool = False) -> Status:
+    """Caption the photos that have none, in the background; with `tags`, tag them."""
+    here.background.start(here.job(body.choices(), USUAL_TAGS if tags else None))
     return status(here)
 
 
@@ -84,19 +84,19 @@ def past_replacements(here: Here) -> list[PastReplacement]:
 @router.post("/replacements")
 def replace(body: Replacement, here: Here) -> Replaced:
     """Replace plain text in every caption, but for those of which no word would be left."""
-    return _replaced(here, replacements.replace_everywhere(here.collection, **body.model_dump()))
+    return replaced(here, replacements.replace_everywhere(here.collection, **body.model_dump()))
 
 
 @router.delete("/replacements/{replacement}")
 def undo_replacement(replacement: str, here: Here) -> Replaced:
     """Undo it in the photos where it is still the last change."""
-    return _replaced(here, replacements.undo_everywhere(here.collection, replacement))
+    return replaced(here, replacements.undo_everywhere(here.collection, replacement))
 
 
 @router.put("/replacements/{replacement}")
 def redo_replacement(replacement: str, here: Here) -> Replaced:
     """Redo it in the photos that have not changed since it was undone."""
-    return _replaced(here, replacements.redo_everywhere(here.collection, replacement))
+    return replaced(here, replacements.redo_everywhere(here.collection, replacement))
 
 
 @router.post("/export")
@@ -145,6 +145,6 @@ def training_set(here: Here) -> TrainingInput:
     return TrainingInput(file=storable(str(file)), photos=photos, command=storable(command))
 
 
-def _replaced(here: Workspace, outcome: replacements.Outcome) -> Replaced:
+def replaced(here: Workspace, outcome: replacements.Outcome) -> Replaced:
     here.syncing.follow(replacements.photos_of(here.collection, outcome.name))
     return Replaced(id=outcome.name, photos=outcome.photos, skipped=notes_of(outcome.skipped))

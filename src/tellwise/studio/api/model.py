@@ -10,9 +10,16 @@ from starlette.requests import ClientDisconnect
 
 from tellwise.errors import ModelError
 from tellwise.language.scoring import score_with
-from tellwise.results import Caption, Description, Explanation, Grid, Score
+from tellwise.results import Caption, Description, Explanation, Grid, Score, Tags
 from tellwise.studio.api import Here
-from tellwise.studio.api.bodies import About, CaptionBody, DescribeBody, ExplainBody, ScoreBody
+from tellwise.studio.api.bodies import (
+    About,
+    CaptionBody,
+    DescribeBody,
+    ExplainBody,
+    ScoreBody,
+    TagsBody,
+)
 from tellwise.studio.worker import Priority
 
 if TYPE_CHECKING:
@@ -52,9 +59,19 @@ async def grid(body: About, request: Request, here: Here, band: str | None = Non
 @router.post("/describe")
 async def describe(body: DescribeBody, request: Request, here: Here) -> Description:
     """A detailed sentence, with the regions and relations that it comes from."""
-    asked = {"boxes": body.boxes, "upright": body.upright, **body.choices()}
+    asked = {"boxes": body.boxes, "upright": body.upright, "paragraph": body.paragraph}
+    asked |= body.choices()
     return await _answer(
         request, body, Priority.SLOW, lambda seen: here.queue.captioner.describe(seen, **asked)
+    )
+
+
+@router.post("/tags")
+async def tags(body: TagsBody, request: Request, here: Here) -> Tags:
+    """What the image shows, as tags, best first."""
+    asked = {"top": body.top, **body.choices()}
+    return await _answer(
+        request, body, Priority.SLOW, lambda seen: here.queue.captioner.tags(seen, **asked)
     )
 
 

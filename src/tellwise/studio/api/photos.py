@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
+from tellwise.collection.review import tag_edits
 from tellwise.collection.review.queue import ids_to_review
 from tellwise.collection.store import edits
 from tellwise.collection.store.collection import Order, UnknownPhotoError, View
@@ -25,11 +26,14 @@ def listing(
     order: Order = "path",
     query: str | None = None,
     like: int | None = None,
+    tag: Annotated[tuple[str, ...], Query(max_length=50)] = (),
+    without_tag: Annotated[tuple[str, ...], Query(max_length=50)] = (),
 ) -> Listing:
     """Every photo in a view whose path or text holds all the words of `search`.
 
     With `query` or `like`, the hits among them, best first, as /search gives them without waiting.
     While the index is unfinished, the photos that `query` finds as plain text follow.
+    Its caption must also have every `tag`, and no `without_tag`.
     """
     if query is not None or like is not None:
         among = here.collection.ids(view, search) if view != "all" or search else None
@@ -38,10 +42,12 @@ def listing(
         if query and not is_complete:
             with suppress(RequestError):  # Plain text takes fewer words.
                 ids += here.collection.ids(view, f"{search} {query}")
-        return Listing(ids=list(dict.fromkeys(ids)))
-    if order == "path":
-        return Listing(ids=here.collection.ids(view, search))
-    return Listing(ids=ids_to_review(here.collection, view, search, here.taste.lesson))
+    elif order == "path":
+        ids = here.collection.ids(view, search)
+    else:
+        ids = ids_to_review(here.collection, view, search, here.taste.lesson)
+    ids = list(dict.fromkeys(ids))
+    return Listing(ids=tag_edits.having(here.collection, ids, tag, without_tag))
 
 
 @router.get("/photos")

@@ -26,6 +26,7 @@ export function createCard(id) {
   const badge = el("span", { class: "badge" });
   const about = el("div", { class: "about" }, text, el("div", { class: "foot" }, name, " ", badge));
   const element = el("div", { id: `photo-${id}`, class: "card", role: "option" }, picture, mark, about);
+  element.append(el("span", { class: "select" }, icon("check")));
   element.dataset.id = id;
   let version;
 

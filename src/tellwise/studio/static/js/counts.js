@@ -1,4 +1,4 @@
-// The words, characters and level of what is in the caption's field, against what was asked.
+// The words, characters, tokens and level of what is in the caption's field, against what was asked.
 
 import { call, onlyTheLatest, pause } from "./api.js";
 import { $, counted, say } from "./dom.js";
@@ -6,7 +6,7 @@ import { state, watch } from "./state.js";
 
 const TYPING_PAUSE = 200;
 
-const nextScore = onlyTheLatest();
+const [nextScore, nextTokens] = [onlyTheLatest(), onlyTheLatest()];
 
 export const charactersIn = (text) => [...text].length;
 
@@ -33,8 +33,23 @@ async function score() {
   }
 }
 
+async function countTokens() {
+  const [signal, text, limit] = [nextTokens(), $("caption").value, state.style.max_tokens];
+  if (!text.trim()) return say($("token-count"), "");
+  try {
+    await pause(TYPING_PAUSE, signal);
+    const { tokens } = await call("POST", "tokens", { text }, signal);
+    say($("token-count"), limit ? `${tokens} of ${limit} tokens` : counted(tokens, "token"));
+    $("token-count").classList.toggle("warning", tokens > limit);
+  } catch {
+    if (!signal.aborted) say($("token-count"), "");
+  }
+}
+
 for (const change of ["input", "refill"]) {
   $("caption").addEventListener(change, count);
   $("caption").addEventListener(change, score);
+  $("caption").addEventListener(change, countTokens);
 }
 watch(["style"], count);
+watch(["style"], countTokens);

@@ -7,12 +7,13 @@ import { $, el, failure, fill, skeleton } from "./dom.js";
 import { ask, placeOf } from "./model.js";
 import { HUES, lighting } from "./stage.js";
 import { set, state, watch } from "./state.js";
-import { announce, toast } from "./toasts.js";
+import { announce, complain, toast } from "./toasts.js";
 import { act, take } from "./verdicts.js";
 
 const SKIMMING = 200;
+const PARAGRAPH = "40-90";
 
-const nextDescription = onlyTheLatest();
+const [nextDescription, nextParagraph] = [onlyTheLatest(), onlyTheLatest()];
 let described;
 
 async function describe() {
@@ -29,7 +30,7 @@ async function describe() {
 }
 
 /** A description has a length of its own. */
-function wordingOf({ words, max_chars, ...others }) {
+function wordingOf({ words, max_chars, max_tokens, preset, ...others }) {
   return others;
 }
 
@@ -54,6 +55,7 @@ function show({ caption, size, regions, relations, groundings, claims }) {
   const uses = [
     el("button", { onclick: () => take(caption) }, "Use as caption"),
     el("button", { onclick: () => keepBeside(caption) }, "Keep as long description"),
+    el("button", { onclick: writeParagraph }, "Write a paragraph"),
   ];
   fill(
     $("described"),
@@ -74,6 +76,22 @@ function linked(caption, groundings, claims, places) {
     const doubt = { "data-hue": "doubt", title: "Not borne out by the photo" };
     return el("mark", place ? { "data-hue": place.hue, ...lighting(place) } : doubt, text);
   });
+}
+
+async function writeParagraph({ target }) {
+  const { photo, style } = state;
+  const { prefix, suffix, imageability, ...wording } = wordingOf(style);
+  if (target.ariaBusy === "true") return;
+  target.ariaBusy = true;
+  target.textContent = "Writing…";
+  try {
+    const { caption } = await ask("caption", photo, { ...wording, words: PARAGRAPH }, nextParagraph());
+    if (state.open === photo.id) keepBeside(caption);
+  } catch (error) {
+    complain(error);
+  }
+  target.ariaBusy = false;
+  target.textContent = "Write a paragraph";
 }
 
 function keepBeside(description) {

@@ -4,6 +4,7 @@ import { createCard } from "./card.js";
 import { $ } from "./dom.js";
 import { shown } from "./outbox.js";
 import { need } from "./records.js";
+import { toggle } from "./selection.js";
 import { set, state, watch } from "./state.js";
 
 const TILE = { narrowest: 232, shape: 0.72, text: 96 };
@@ -16,6 +17,8 @@ const cards = new Map();
 let cursor = 0;
 let isScheduled = false;
 let mustReveal = false;
+
+const isSelecting = () => state.tagging && !state.open;
 
 function measure() {
   const [width, sight] = [$("track").clientWidth, gallery.clientHeight];
@@ -34,6 +37,7 @@ function draw() {
   const layout = measure();
   const { columns, height, sight, track, scale } = layout;
   gallery.classList.toggle("rows", columns === 1);
+  gallery.ariaMultiSelectable = isSelecting();
   $("track").style.height = `${track}px`;
   if (mustReveal) reveal(layout);
   const top = gallery.scrollTop * scale;
@@ -46,7 +50,7 @@ function draw() {
   visible.forEach((id, offset) => {
     const { element, show } = cards.get(id);
     Object.assign(element, { ariaSetSize: ids.length, ariaPosInSet: first + offset + 1 });
-    element.ariaSelected = id === open;
+    element.ariaSelected = isSelecting() ? state.selected.has(id) : id === open;
     element.classList.toggle("cursor", first + offset === cursor);
     const photo = shown(id);
     if (photo) show(photo, state.sets.get(id));
@@ -108,19 +112,22 @@ gallery.onkeydown = (event) => {
   const opens = event.key === "Enter" || event.key === " ";
   if (!step && !opens) return;
   event.preventDefault();
+  if (event.key === " " && isSelecting()) return toggle(state.ids[cursor], event.shiftKey);
   moveTo(cursor + (step ?? 0));
   if (opens || state.open) set({ open: state.ids[cursor] });
   if (opens) $("name").focus();
 };
 
-gallery.onclick = ({ target }) => {
-  const card = target.closest(".card");
-  if (card) set({ open: Number(card.dataset.id) });
+gallery.onclick = ({ target, shiftKey, ctrlKey, metaKey }) => {
+  const id = Number(target.closest(".card")?.dataset.id);
+  if (!id) return;
+  if (isSelecting() && (shiftKey || ctrlKey || metaKey || target.closest(".select"))) toggle(id, shiftKey);
+  else set({ open: id });
 };
 
 gallery.onscroll = schedule;
 new ResizeObserver(schedule).observe(gallery);
-watch(["edition"], schedule);
+watch(["edition", "tagging", "selected"], schedule);
 
 let wasOpen = false;
 watch(["ids", "open"], ({ ids, open }) => {

@@ -9,6 +9,7 @@ import { moreLikeThis } from "./finding.js";
 import { openGrid } from "./grid.js";
 import { close, step } from "./navigation.js";
 import { state } from "./state.js";
+import { toggleTags } from "./tags.js";
 import { recall, remember } from "./stored.js";
 import { nextTab } from "./tabs.js";
 import { approveAndGoOn, move, toggleApproved, toggleDecorative } from "./verdicts.js";
@@ -32,6 +33,7 @@ const SHORTCUTS = [
   { does: "More like this", keys: ["m"], run: moreLikeThis },
   { does: "Search", keys: ["/"], run: search, anywhere: true },
   { does: "Find and replace", keys: ["r"], run: () => $("open-replace").click(), anywhere: true },
+  { does: "Tags; Space selects a photo", keys: ["t"], run: toggleTags, anywhere: true },
   { does: "These shortcuts", keys: ["?"], run: () => $("open-keys").click(), anywhere: true },
 ];
 const NAMES = { Escape: "Esc", PageUp: "PgUp", PageDown: "PgDn" };

@@ -24,10 +24,11 @@ const nextListing = onlyTheLatest();
 let listed = {};
 
 /** What to ask of /listing. Near-duplicates are picked out of its answer. */
-function question({ view, search, textOnly, like, order }) {
+function question({ view, search, textOnly, like, order, withTags, withoutTags }) {
   const asked = { view: view === "duplicates" ? "all" : view, order };
   if (search.trim()) asked[textOnly ? "search" : "query"] = search;
-  return new URLSearchParams(like ? { ...asked, like } : asked);
+  const tags = [...withTags.map((tag) => ["tag", tag]), ...withoutTags.map((tag) => ["without_tag", tag])];
+  return new URLSearchParams([...Object.entries(like ? { ...asked, like } : asked), ...tags]);
 }
 
 /** The whole of each set that has one of the photos. */
@@ -40,6 +41,7 @@ async function duplicatesAmong(ids, signal) {
   return { ids: [...sets.keys()], sets };
 }
 
+const isByTag = ({ withTags, withoutTags }) => withTags.length + withoutTags.length > 0;
 const needsIndex = ({ view, search, textOnly, like }) => view === "duplicates" || like || (search.trim() && !textOnly);
 
 /** While a photo is open, the list keeps its order and its members, so that "next" holds still. */
@@ -47,7 +49,7 @@ async function list({ status, view, search, like, order, open }) {
   if (!status) return;
   const query = `${view} ${question(state)}`;
   const photos = `${status.counts.all} ${status.scanning}`;
-  const isMoving = view !== "all" || search || like || order === "review";
+  const isMoving = view !== "all" || search || like || order === "review" || isByTag(state);
   const texts = open || !isMoving ? listed.texts : `${status.mark} ${status.indexing.stage}`;
   // An answer that is on its way is awaited: while photos are indexed, the mark never rests.
   if (query === listed.query && (listed.isAwaited || (photos === listed.photos && texts === listed.texts))) return;
@@ -81,7 +83,8 @@ function emptiness({ status, offline, ids, search, textOnly, like, view }) {
       action: ["Choose photos", () => $("files").click()],
     };
   }
-  const showAll = ["Show all photos", () => set({ view: "all", search: "", like: null })];
+  const showAll = ["Show all photos", () => set({ view: "all", search: "", like: null, withTags: [], withoutTags: [] })];
+  if (isByTag(state)) return { title: "No photo here fits those tags", action: showAll };
   if (needsIndex(state) && status.indexing.running && status.indexing.stage) return { title: "Nothing so far…" };
   if (search && textOnly) {
     return { title: "Nothing matches", text: "A photo must hold every word, in its caption or its name.", action: showAll };
@@ -101,7 +104,7 @@ const filters = Object.entries(VIEWS).map(([view, name]) => {
 });
 $("views").append(...filters.map((filter) => filter.label));
 
-watch(["status", "view", "search", "textOnly", "like", "order", "open"], list);
+watch(["status", "view", "search", "textOnly", "like", "order", "withTags", "withoutTags", "open"], list);
 
 watch(["status", "view", "search", "textOnly", "like", "order"], ({ status, search, textOnly, order }) => {
   $("tools").hidden = !status?.counts.all;

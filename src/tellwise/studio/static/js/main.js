@@ -15,6 +15,7 @@ import "./phrases.js";
 import "./replace.js";
 import "./sidecars.js";
 import "./style.js";
+import "./tags.js";
 import "./taste.js";
 import "./upload.js";
 

@@ -10,6 +10,10 @@ export const state = {
   sets: new Map(), // of near-duplicates: {number, isCopy} by photo
   order: "path",
   ids: null, // of the photos in the gallery
+  tagging: false, // whether the tags are shown beside the gallery
+  withTags: [],
+  withoutTags: [],
+  selected: new Set(), // the ids that a change of tags is for
   edition: 0, // rises whenever a record or an unsent edit changes
   saved: 0, // rises whenever the server has stored a step
   abandoned: null, // the last step that was refused or called off

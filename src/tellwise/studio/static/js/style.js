@@ -7,14 +7,17 @@ import { steer } from "./steering.js";
 const form = $("style");
 const fields = [...form.querySelectorAll("input, select")];
 
-/** An empty value takes its option away. */
+/** An empty value takes its option away, and with it a preset that would bring it back. */
 export function restyled(changes) {
-  return Object.fromEntries(Object.entries({ ...state.style, ...changes }).filter(([, it]) => it));
+  const style = { ...state.style, ...changes };
+  const ofPreset = Object.keys(state.status?.presets[style.preset] ?? {});
+  if (ofPreset.some((name) => !style[name])) delete style.preset;
+  return Object.fromEntries(Object.entries(style).filter(([, it]) => it));
 }
 
 function presetButton([name, { words, ...others }]) {
   const style = words ? { ...others, words: words.join("-") } : others;
-  const label = name[0].toUpperCase() + name.slice(1).replace("-", " ");
+  const label = name === "lora" ? "LoRA" : name[0].toUpperCase() + name.slice(1).replace("-", " ");
   return el("button", { type: "button", onclick: () => steer({ style }) }, label);
 }
 
