@@ -1,5 +1,6 @@
 import io
 import sys
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -42,6 +43,8 @@ def model(monkeypatch):
         text="A cat.", unmet=(), claims=(), seen=[], style=None, contexts=[], meanwhile=lambda: None
     )
 
+    fake.read = {}
+
     class Captioner:
         def __init__(self, *_, **__):
             pass
@@ -53,9 +56,10 @@ def model(monkeypatch):
                 fake.contexts.append(style["context"])
                 fake.meanwhile()
                 text = fake.text.replace("#", str(len(fake.seen)))
-                yield Caption(
+                caption = Caption(
                     text, len(text.split()), 0.5, 3, not fake.unmet, fake.unmet, (), fake.claims
                 )
+                yield replace(caption, **fake.read)
 
     monkeypatch.setitem(sys.modules, "tellwise.captioner", SimpleNamespace(Captioner=Captioner))
     return fake

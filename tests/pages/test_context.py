@@ -70,6 +70,13 @@ def test_a_note_is_headed_by_its_name_and_a_video_in_it_is_no_image(cli, site):
     assert [each["context"] for each in cli("alt", ".", "--json").records] == ["Port"]
 
 
+def test_a_record_has_the_kind_and_the_text_that_was_read(cli, site, model):
+    site("a.md", "![](a.png)")
+    model.read = {"kind": "logo", "printed": ("Acme",)}
+    (record,) = cli("alt", ".", "--json").records
+    assert (record["kind"], record["printed"]) == ("logo", ["Acme"])
+
+
 def test_the_users_context_comes_first(cli, site, model):
     site("a.md", "# Port\n![](a.png)")
     cli("alt", ".", "--context", "A guide to Bergen")

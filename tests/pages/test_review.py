@@ -46,6 +46,7 @@ def test_only_what_is_approved_is_written(cli, site, model, photo, tab, axe, mon
         "# Our <b>port</b> &lt;i&gt;\n\nThe boats come in at dawn.\n\n![image](a.png)\n\n"
         "<img src=a.png>\n\n[![](a.png)](/)\n\n![](a.png)\n",
     )
+    model.read = {"kind": "photo", "printed": ("<b>Pier 3",)}
     may_write = threading.Event()
     model.meanwhile = lambda: may_write.wait(30)
 
@@ -59,6 +60,8 @@ def test_only_what_is_approved_is_written(cli, site, model, photo, tab, axe, mon
         expect(cards.nth(1)).to_contain_text("Our port <i>The boats come in at dawn.")
         expect(cards.nth(1).get_by_role("img")).to_have_js_property("naturalWidth", 32)
         expect(cards.nth(3)).to_contain_text("where the link leads (/)")
+        cards.nth(1).get_by_text("Photo, with legible text").click()
+        expect(cards.nth(1).get_by_role("listitem")).to_have_text("<b>Pier 3")
         assert axe(tab) == {}
 
         fields.nth(0).press("Enter")

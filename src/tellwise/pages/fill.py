@@ -66,7 +66,8 @@ def finding_of(page: Page, gap: Gap, text: Text) -> Finding:
     status: Status = "approved" if text.approved else "captioned"
     if text.reason:
         status = "manual" if text.text is None else "review"
-    return Finding.of(page, gap, status, text.text, text.reason)
+    finding = Finding.of(page, gap, status, text.text, text.reason)
+    return replace(finding, kind=text.kind, printed=text.printed)
 
 
 def _wanted(gap: Gap, page: Page, site: Site, over_placeholders: bool) -> Shown | Text:

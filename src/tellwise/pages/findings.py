@@ -10,6 +10,7 @@ from tellwise.pages.page import Page
 Status = Literal["missing", "placeholder", "captioned", "approved", "review", "manual"]
 
 _LONGEST_DATA_ADDRESS = 30
+_ONLY_IF_KNOWN = ("place", "context", "kind", "printed")
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Finding:
     reason: str | None
     place: str = ""
     context: str = ""
+    kind: str | None = None
+    printed: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -41,7 +44,7 @@ class Finding:
 
     def record(self) -> dict[str, object]:
         fields = asdict(self).items()
-        return {name: value for name, value in fields if value or name not in ("place", "context")}
+        return {name: value for name, value in fields if value or name not in _ONLY_IF_KNOWN}
 
 
 def check(page: Page) -> Iterator[Finding]:

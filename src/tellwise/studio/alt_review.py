@@ -110,7 +110,7 @@ def _record(item: Item) -> dict[str, Any]:
         "writable": bool(gap.slot),
         "may_be_decorative": bool(gap.slot and gap.slot.may_be_empty),
         "drafted": draft is not None,
-        "draft": draft and {"text": draft.text, "picture": draft.picture},
+        "draft": draft and asdict(draft),
         "reason": draft and draft.reason,
         "text": item.text,
         "approved": item.is_approved,

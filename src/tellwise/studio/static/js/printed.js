@@ -3,8 +3,7 @@
 import { $, el, fill } from "./dom.js";
 
 /** Hidden for a photo without text, and while there is no result. */
-export function showPrinted({ kind, printed = [] } = {}) {
-  const panel = $("printed");
+export function showPrinted({ kind, printed = [] } = {}, panel = $("printed")) {
   panel.hidden = !kind || (kind === "photo" && !printed.length);
   if (panel.hidden) return;
   const title = `${kind[0].toUpperCase()}${kind.slice(1)}, with ${printed.length ? "" : "no "}legible text`;

@@ -2,6 +2,7 @@
 
 import { call } from "../api.js";
 import { counted, el, say, sentence } from "../dom.js";
+import { showPrinted } from "../printed.js";
 
 export class Card {
   #edited = false; // Then no draft may take the place of what is in the field.
@@ -18,6 +19,7 @@ export class Card {
     this.badge = el("span", { class: "badge" });
     this.length = el("small");
     this.reason = el("p", { class: "warning", id: `why-${item.id}` });
+    this.printed = el("details", { class: "read", hidden: true });
     this.refusal = el("p", { class: "refusal", role: "alert" });
     const tick = item.may_be_decorative && el("label", { class: "tick" }, this.decorative, "Decorative");
     const label = item.placeholder?.trim() ? `Alt text, in place of “${item.placeholder}”` : "Alt text";
@@ -26,6 +28,7 @@ export class Card {
       el("div", { class: "wording" },
         el("header", {}, el("h3", { title: name }, name), this.badge),
         contextOf(item.context),
+        this.printed,
         this.reason,
         item.writable && el("label", { class: "long" }, label, this.field),
         this.refusal,
@@ -82,6 +85,7 @@ export class Card {
     this.item = item;
     if (!this.#edited) this.field.value = item.text;
     say(this.refusal, item.error ? `Not written: ${item.error}.` : "");
+    if (this.printed.hidden && item.draft) showPrinted(item.draft, this.printed);
     this.#draw();
   }
 
