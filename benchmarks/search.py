@@ -1,22 +1,25 @@
 """Whether `tellwise search` finds what is there, and nothing where there is nothing.
 
 Usage: python -m benchmarks.search flickr DATA
-       python -m benchmarks.search wild|things DATA [--split val]
+       python -m benchmarks.search wild|things|copies DATA [--split val]
 
 DATA holds flickr8k/, wild/ and coco/. Only the test split's tables are stored.
 """
 
 import argparse
 import json
+import shutil
 from collections import abc, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+from PIL import Image, ImageEnhance, ImageOps
 
 from benchmarks import results
 from benchmarks.search_cache import cached, caching
@@ -24,6 +27,7 @@ from tellwise import PhotoIndex, RequestError
 from tellwise.arrays import Floats
 from tellwise.collection.store import edits
 from tellwise.collection.store.collection import Collection
+from tellwise.images import load_image
 from tellwise.results import Caption
 
 Find = Callable[[str], Sequence[str]]
@@ -38,6 +42,12 @@ ABSENT = (
     "a trombone", "a rainbow", "a dentist", "a canoe", "a washing machine",
 )  # fmt: skip
 _GROUPS = ("animal", "food", "furniture", "vehicle")
+_EDITS: dict[str, Callable[[Image.Image], Image.Image]] = {
+    "Half the size": lambda it: it.reduce(2),
+    "Mirrored": ImageOps.mirror,
+    "Brighter": lambda it: ImageEnhance.Brightness(it).enhance(1.3),
+    "5% off each side": lambda it: ImageOps.crop(it, (it.width // 20, it.height // 20)),
+}
 _PROMINENT = 0.1  # of the photo's area
 
 
@@ -115,13 +125,15 @@ def flickr(data: Path, _split: str) -> Rows:
 def wild(data: Path, split: str) -> Rows:
     folder = data / "wild" / split
     lines = (folder / "metadata.jsonl").read_text("utf-8").splitlines()
-    wanted: dict[str, dict[str, set[str]]] = {key: defaultdict(set) for key in ("label", "title")}
+    names, titles, small_print = (defaultdict[str, set[str]](set) for _ in range(3))
     for record in map(json.loads, lines):
-        for key, by_query in wanted.items():
-            if record.get(key):
-                by_query[record[key]].add(record["file_name"])
-    names, titles = wanted.values()
-    asked = {"class names": names, "titles": titles, "together": names | titles}
+        phrases = [it for it in record.get("printed", "").splitlines() if len(it.split()) >= 3]
+        middle = phrases[len(phrases) // 2] if phrases else None
+        queries = (record.get("label"), record.get("title"), middle)
+        for by_query, query in zip((names, titles, small_print), queries, strict=True):
+            if query:
+                by_query[query].add(record["file_name"])
+    asked = {"class names": names, "titles": titles, "lines of small print": small_print}
     rows: Rows = []
     for name, ocr in (("`tellwise search`", True), ("With `--no-ocr`", False)):
         with opened(folder, ocr=ocr) as (find, _):
@@ -158,12 +170,31 @@ def things(data: Path, split: str) -> Rows:
     ]
 
 
+def copies(data: Path, split: str) -> Rows:
+    """Edited copies of every tenth picture are put among the pictures."""
+    with TemporaryDirectory() as scratch, caching():
+        folder = Path(shutil.copytree(data / "wild" / split, Path(scratch) / "photos"))
+        originals = sorted(folder.glob("*.webp"))[::10]
+        for original, (name, edit) in product(originals, _EDITS.items()):
+            edit(load_image(original)).save(folder / f"{original.stem}.{name}.jpg", quality=60)
+        with PhotoIndex(folder, Path(scratch) / "collection.sqlite", ocr=False) as index:
+            groups = [{Path(path).name for path in group} for group in index.duplicates()]
+
+    def is_grouped(original: Path, name: str) -> bool:
+        return any({original.name, f"{original.stem}.{name}.jpg"} <= it for it in groups)
+
+    mixed = [group for group in groups if len({name.partition(".")[0] for name in group}) > 1]
+    print(*map(sorted, mixed), sep="\n")
+    cells = {name: share([is_grouped(it, name) for it in originals]) for name in _EDITS}
+    return [{"Originals": len(originals), **cells, "Groups of different files": len(mixed)}]
+
+
 def _within(some: abc.Collection[str], others: abc.Collection[str]) -> float:
     return sum(it in others for it in some) / len(some)
 
 
 if __name__ == "__main__":
-    parts = {"flickr": flickr, "wild": wild, "things": things}
+    parts = {"flickr": flickr, "wild": wild, "things": things, "copies": copies}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("data", type=Path)
