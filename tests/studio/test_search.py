@@ -77,6 +77,7 @@ def test_the_page_finds_by_meaning_by_likeness_and_duplicates(page, folder, colo
         expect(page.get_by_text("Indexing: 0 of 4")).to_be_visible()
         gate.set()
         expect(cards).to_have_text([re.compile("a.jpg")])
+        expect(page.get_by_label("Order")).to_have_value("found")
         page.get_by_label("Text only").check()
         expect(page.get_by_role("heading", name="Nothing matches")).to_be_visible()
         page.get_by_role("button", name="Show all photos").click()

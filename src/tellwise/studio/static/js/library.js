@@ -113,7 +113,8 @@ watch(["status", "view", "search", "textOnly", "like", "order"], ({ status, sear
   $("text-only-choice").hidden = !search;
   $("text-only").checked = textOnly;
   $("order").disabled = Boolean(needsIndex(state));
-  if ($("order").value !== order) $("order").value = order;
+  const shown = needsIndex(state) ? "found" : order;
+  if ($("order").value !== shown) $("order").value = shown;
   for (const { view, input, count, label } of filters) {
     input.checked = view === state.view;
     say(count, status?.counts[view]?.toLocaleString("en") ?? "");
