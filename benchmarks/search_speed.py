@@ -103,7 +103,7 @@ def _make(file: Path, paths: list[Path], count: int) -> None:
             "INSERT INTO embeddings (id, picture, sketch, vector) VALUES (?, ?, zeroblob(256), ?)",
             ((n, n.to_bytes(48), vector()) for n in ids),
         )
-        db.rows("INSERT INTO indexed SELECT id, 1, 1, NULL, id, NULL FROM photos")
+        db.rows("INSERT INTO indexed SELECT id, 1, 1, NULL, 1, id, NULL FROM photos")
         words.catch_up(collection)
         with replacing(file) as draft:
             db.copy_to(draft)

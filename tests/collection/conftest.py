@@ -89,7 +89,8 @@ def _decoding_in_process(monkeypatch):
         if "error" in header:
             raise ImageError(header["error"])
         image = Image.frombytes("RGB", header["size"], pixels)
-        return pool.Decoded(image, *(bytes.fromhex(header[k]) for k in ("digest", "picture")))
+        marks = (bytes.fromhex(header[key]) for key in ("digest", "picture"))
+        return pool.Decoded(image, *marks, header["pixels"])
 
     monkeypatch.setattr(pool._Worker, "decode", decode)
 

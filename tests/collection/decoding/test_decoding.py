@@ -52,7 +52,7 @@ def test_decoding_runs_ahead_within_its_budget(tmp_path, monkeypatch, side, ahea
 
     def decode(*_):
         decoded.release()
-        return Decoded(image, b"", b"")
+        return Decoded(image, b"", b"", 0)
 
     monkeypatch.setattr(pool._Worker, "decode", decode)
     monkeypatch.setattr(os, "cpu_count", lambda: 1)

@@ -123,19 +123,21 @@ def test_a_picture_finds_its_like(folder, find, tmp_path):
 
 
 def test_copies_are_near_duplicates_and_mere_lookalikes_are_not(folder, index):
-    original = Image.open(paint(folder / "big.png", "red", 7, (300, 200)))
+    original = Image.open(paint(folder / "big.jpg", "red", 7, (300, 200)))
     assert index.duplicates() == []
-    original.reduce(3).save(folder / "small.jpg")
+    original.reduce(3).save(folder / "small.bmp")
     ImageOps.mirror(original).reduce(2).save(folder / "mirrored.jpg")
     shutil.copy(folder / "b.png", folder / "b2.png")
+
+    assert (folder / "small.bmp").stat().st_size > (folder / "big.jpg").stat().st_size
 
     def names():
         return [[Path(path).name for path in group] for group in index.duplicates()]
 
-    assert names() == [["big.png", "mirrored.jpg", "small.jpg"], ["b.png", "b2.png"]]
-    (folder / "big.png").unlink()
+    assert names() == [["big.jpg", "mirrored.jpg", "small.bmp"], ["b.png", "b2.png"]]
+    (folder / "big.jpg").unlink()
     (folder / "b2.png").unlink()
-    assert names() == [["mirrored.jpg", "small.jpg"]]
+    assert names() == [["mirrored.jpg", "small.bmp"]]
 
 
 @given(st.lists(st.sampled_from([*"\"'*^:(){}+-%_\\\0\ud800\u0301 ", "OR", "NEAR", "name", "é"])))

@@ -34,6 +34,8 @@ class Decoded:
     image: Image.Image
     digest: bytes
     picture: bytes
+    pixels: int
+    """At full size."""
 
 
 class Member(NamedTuple):
@@ -162,7 +164,8 @@ class _Worker:
 
     def decode(self, path: Path, min_side: int | None, *span: int) -> Decoded:
         header, image = self._ask("photo", [str(path), min_side, *span])
-        return Decoded(image, bytes.fromhex(header["digest"]), bytes.fromhex(header["picture"]))
+        digest, picture = bytes.fromhex(header["digest"]), bytes.fromhex(header["picture"])
+        return Decoded(image, digest, picture, header["pixels"])
 
     def read(self, source: Path | bytes, min_side: int | None) -> Picture:
         # Absolute, because the process outlives a change of the working folder.

@@ -7,6 +7,7 @@ with a line of JSON and the RGB pixels.
 import faulthandler
 import hashlib
 import json
+import math
 import os
 import signal
 import sys
@@ -53,7 +54,7 @@ def _answer(path: str, min_side: int | None, *span: int) -> tuple[dict[str, Any]
     digest = hashlib.sha256(source).digest() if isinstance(source, bytes) else None
     digest = digest or file_digest(Path(path)) or b""
     header = {"size": image.size, "digest": digest.hex(), "picture": fingerprint(small).hex()}
-    return header, image.tobytes()
+    return header | {"pixels": math.prod(small.full_size)}, image.tobytes()
 
 
 def _answer_alone(

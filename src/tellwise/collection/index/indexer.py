@@ -101,7 +101,7 @@ class Indexer:
             if vector is not None:
                 stored = sketch_of(decoded.image), quantised(vector)
                 embeddings.add(collection, picture, *stored, has_text=has_text)
-            embeddings.assign(collection, photo, decoded.digest, picture)
+            embeddings.assign(collection, photo, decoded.digest, picture, decoded.pixels)
             # This lets it be followed when it moves. But a batch must still find that a captioned
             # photo's picture has changed.
             if not photo.revision or (photo.picture is None and not photo.changed):

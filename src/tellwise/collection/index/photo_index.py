@@ -98,7 +98,7 @@ class PhotoIndex:
         ]
 
     def duplicates(self, *, update: bool = True) -> list[list[str]]:
-        """The paths in each group of copies and near-copies, the largest file first."""
+        """The paths in each group of copies and near-copies, the largest picture first."""
         if update:
             self.update()
         return [

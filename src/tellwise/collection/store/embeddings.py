@@ -77,16 +77,18 @@ def add(
             db.rows("INSERT INTO printed (embedding) VALUES (?)", of_picture(collection, picture))
 
 
-def assign(collection: Collection, photo: Photo, digest: bytes, picture: bytes) -> None:
+def assign(
+    collection: Collection, photo: Photo, digest: bytes, picture: bytes, pixels: int
+) -> None:
     """The photo, at the size and time that it has here, shows that picture."""
     with collection.db.transaction():
         if embedding := of_picture(collection, picture):
-            _note(collection, photo, digest, embedding, None)
+            _note(collection, photo, digest, pixels, embedding)
 
 
 def note_failure(collection: Collection, photo: Photo, cause: str) -> None:
     """It is not tried again until its file changes."""
-    _note(collection, photo, None, None, storable(cause))
+    _note(collection, photo, error=storable(cause))
 
 
 def drop_unused(collection: Collection) -> None:
@@ -145,14 +147,14 @@ def unite(collection: Collection, embeddings: Sequence[int]) -> None:
 
 
 def duplicates(collection: Collection) -> list[list[int]]:
-    """The groups of photos that show much the same, each with its largest file first."""
+    """The groups of photos that show much the same, each by pixels and then bytes, most first."""
     groups: dict[int, list[int]] = {}
     for family, photo in collection.db.rows(
         f"SELECT coalesce(family, embedding), photo FROM {_CURRENT}"
         " JOIN embeddings ON embeddings.id = embedding WHERE embedding IN ("
         "  SELECT id FROM embeddings WHERE family IS NOT NULL"
         "  UNION SELECT embedding FROM indexed GROUP BY embedding HAVING count(*) > 1"
-        " ) ORDER BY photos.size DESC, path"
+        " ) ORDER BY pixels DESC, photos.size DESC, path"
     ):
         groups.setdefault(family, []).append(photo)
     return [group for group in groups.values() if len(group) > 1]
@@ -177,14 +179,15 @@ def note_printed(collection: Collection, embedding: int, text: str) -> None:
 def _note(
     collection: Collection,
     photo: Photo,
-    digest: bytes | None,
-    embedding: int | None,
-    error: str | None,
+    digest: bytes | None = None,
+    pixels: int | None = None,
+    embedding: int | None = None,
+    error: str | None = None,
 ) -> None:
     with collection.db.transaction():
         collection.db.rows(
-            "REPLACE INTO indexed SELECT id, ?, ?, ?, ?, ? FROM photos WHERE id = ?",
-            *(photo.size, photo.modified, digest, embedding, error, photo.id),
+            "REPLACE INTO indexed SELECT id, ?, ?, ?, ?, ?, ? FROM photos WHERE id = ?",
+            *(photo.size, photo.modified, digest, pixels, embedding, error, photo.id),
         )
         _expire_words(collection, "photo = ?", photo.id)
 

@@ -181,6 +181,7 @@ CREATE TABLE indexed (
     size INTEGER NOT NULL,
     modified INTEGER NOT NULL,
     digest BLOB,
+    pixels INTEGER,
     embedding INTEGER REFERENCES embeddings,
     error TEXT                              -- why it has no embedding
 );

@@ -56,7 +56,7 @@ def search_with_picture(body: SearchBody, here: Here) -> Hits:
 
 @router.get("/duplicates")
 def duplicates(here: Here, wait: Annotated[bool, Query(description=_WAIT)] = True) -> Duplicates:
-    """The groups of copies and near-copies, each with its largest file first."""
+    """The groups of copies and near-copies, each with its largest picture first."""
     here.finder.prepare(wait=wait)
     groups = embeddings.duplicates(here.collection)
     return Duplicates(groups=groups, indexing=here.finder.indexing.progress())

@@ -36,7 +36,7 @@ watch(["status"], ({ status }) => show("indexing", status && indexingNews(status
 
 watch(["like", "view", "sets", "ids"], ({ like, view, sets, ids }) => {
   const count = new Set([...sets.values()].map((each) => each.number)).size;
-  const duplicates = `${counted(count, "set")} of near-duplicates, each with its largest file first.`;
+  const duplicates = `${counted(count, "set")} of near-duplicates, each with its largest picture first.`;
   const text = view === "duplicates" ? duplicates : like && "The photos most like the first one.";
   show("narrowed", ids?.length && text && [text, "Show all photos", () => set({ like: null, view: "all" })]);
 });

@@ -57,6 +57,7 @@ async function list({ status, view, search, like, order, open }) {
   const isTyping = wasAsked && search !== listed.search;
   const signal = nextListing();
   const mine = (listed = { query, photos, texts, search, isAwaited: true });
+  if (wasAsked) $("gallery").ariaBusy = true;
   try {
     if (isTyping) await pause(TYPING_PAUSE, signal);
     const { ids } = await call("GET", `listing?${question(state)}`, undefined, signal);
@@ -70,6 +71,7 @@ async function list({ status, view, search, like, order, open }) {
     else complain(error);
   } finally {
     mine.isAwaited = false;
+    if (!signal.aborted) $("gallery").ariaBusy = false;
   }
 }
 
