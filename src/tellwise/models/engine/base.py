@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 
 from tellwise.arrays import Floats, Ints, Pixels, interpolation
 from tellwise.hub import Pinned
-from tellwise.models.engine.checkpoint import Checkpoint
+from tellwise.models.engine.weights import Table, read_weight
 
 SMOLVLM = Pinned(
     "HuggingFaceTB/SmolVLM-500M-Instruct",
@@ -23,9 +23,6 @@ SMOLVLM = Pinned(
 
 VISION = "model.vision_model"
 TEXT = "model.text_model"
-
-_EMBEDDINGS = f"{TEXT}.embed_tokens.weight"
-_EMBEDDINGS_KEPT = 4096
 
 
 @dataclass(frozen=True)
@@ -111,9 +108,7 @@ class BaseModel:
     def __init__(self, folder: Path, name: str) -> None:
         self.folder = folder
         self.name = name
-        self._checkpoint = Checkpoint(folder / "model.safetensors")
-        # Captions use a tenth of the table of embeddings, which is 190 MB.
-        self._embedding = lru_cache(_EMBEDDINGS_KEPT)(partial(self._checkpoint.read, _EMBEDDINGS))
+        self._checkpoint = folder / "model.safetensors"
         self._pieces: dict[int, str] = {}
         config = json.loads((folder / "config.json").read_bytes())
         vision, text = config["vision_config"], config["text_config"]
@@ -157,10 +152,14 @@ class BaseModel:
         return np.array(image.resize((side, side), Image.Resampling.LANCZOS, reducing_gap=3.0))
 
     def weight(self, name: str) -> Floats:
-        return self._checkpoint.read(name)
+        return read_weight(self._checkpoint, name)
+
+    @cached_property
+    def _embeddings(self) -> Table:
+        return Table(self._checkpoint, f"{TEXT}.embed_tokens.weight", self.name)
 
     def embed(self, tokens: Ints | list[int]) -> Floats:
-        rows = np.array(list(map(self._embedding, np.ravel(tokens).tolist())), np.float32)
+        rows = np.array(list(map(self._embeddings.row, np.ravel(tokens).tolist())), np.float32)
         return rows.reshape(*np.shape(tokens), self.decoder.width)
 
     @cached_property
