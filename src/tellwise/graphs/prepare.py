@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import openvino as ov
+import openvino.opset13 as ops
 from filelock import FileLock
 
 from tellwise.errors import ModelError
@@ -18,6 +19,9 @@ from tellwise.storage import cache_folder, replacing
 
 # Raise this with any change to a graph, so that prepared models are rebuilt.
 _GRAPH_VERSION = 5
+# Each shape that a graph meets leaves up to 10 MB of kernels, and the decoder meets hundreds.
+_KERNELS_KEPT = 64
+_ONEDNN_KERNELS_KEPT = "ONEDNN_PRIMITIVE_CACHE_CAPACITY"
 
 _log = logging.getLogger(__name__)
 # An imported model reads its weights from the mapped file for as long as it lives.
@@ -26,7 +30,19 @@ _mapped_blobs: list[tuple[mmap.mmap, ov.Tensor]] = []
 
 @cache
 def _core() -> ov.Core:
-    return ov.Core()
+    """With oneDNN's cache of kernels off, which would keep those that OpenVINO's own has let go."""
+    core = ov.Core()
+    if _ONEDNN_KERNELS_KEPT not in os.environ:
+        # It is read once, for the first kernel. Left set, it would slow PyTorch's oneDNN too.
+        os.environ[_ONEDNN_KERNELS_KEPT] = "0"
+        try:
+            square = ops.parameter([8, 8], np.float32)
+            product = ops.matmul(square, square, False, False)
+            settings = _settings(1, half=False) | {"INFERENCE_NUM_THREADS": "1"}
+            core.compile_model(ov.Model([product], [square]), "CPU", settings)
+        finally:
+            os.environ.pop(_ONEDNN_KERNELS_KEPT, None)
+    return core
 
 
 def has_fast_integers() -> bool:
@@ -48,6 +64,7 @@ def _settings(streams: int, half: bool) -> dict[str, str]:
     settings = {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "LATENCY"}
     if half and has_bfloat16():
         settings["INFERENCE_PRECISION_HINT"] = "bf16"
+    settings["CPU_RUNTIME_CACHE_CAPACITY"] = str(_KERNELS_KEPT)
     if streams > 1:  # pinned, one graph's stream would meet another's on a core and leave one idle
         settings |= {"NUM_STREAMS": str(streams), "ENABLE_CPU_PINNING": "NO"}
     if _instruction_limit():  # or it would ask for VNNI all the same

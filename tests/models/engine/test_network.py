@@ -151,3 +151,11 @@ def test_a_neuron_that_calibration_hardly_saw_fire_is_not_clipped(tiny_model):
         relative_error(compile_for_cpu(build_encoder(tiny_model, ranges))(PIXELS)[0], expected)
         < 0.06
     )
+
+
+def test_bounding_openvinos_kernels_leaves_the_environment_as_it_was(python):
+    program = (
+        "import os; from tellwise.graphs.prepare import has_bfloat16;"
+        "before = dict(os.environ); has_bfloat16(); print(before == dict(os.environ))"
+    )
+    assert python(program).strip() == "True"
