@@ -10,7 +10,7 @@ _Source = TypeVar("_Source")
 _Opened = TypeVar("_Opened")
 
 # A model that takes no more at once runs on the CPU, and has no core to spare.
-_MOST_OPENED_IN_TURN = 8
+_MOST_OPENED_IN_TURN = 16
 _MOST_THREADS = 8
 
 

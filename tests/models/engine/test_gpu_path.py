@@ -139,13 +139,13 @@ def test_a_large_batch_is_opened_while_the_one_before_is_in_use():
     last_opened, sizes = threading.Event(), [2]
 
     def open_one(number):
-        if number == 21:
+        if number == 41:
             last_opened.set()
         return -number
 
-    batches = opened_in_batches(open_one, iter(range(22)), lambda: sizes[0])
+    batches = opened_in_batches(open_one, iter(range(42)), lambda: sizes[0])
     assert next(batches) == [0, -1]
-    sizes[0] = 10
-    assert next(batches) == [-it for it in range(2, 12)]
+    sizes[0] = 20
+    assert next(batches) == [-it for it in range(2, 22)]
     assert last_opened.wait(30)
-    assert list(batches) == [[-it for it in range(12, 22)]]
+    assert list(batches) == [[-it for it in range(22, 42)]]

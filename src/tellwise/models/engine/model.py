@@ -37,6 +37,8 @@ from tellwise.search.beams import Proposal
 
 # Attention's cost grows with the square of a pass's length, and so does its memory.
 _FEWEST_QUESTIONS_A_PASS, _MOST_QUESTIONS_A_PASS = 3, 12
+# A step reads every weight however few its rows, so more photos share it; each holds 20 MB.
+_PHOTOS_ON_A_CPU = 16
 
 _log = logging.getLogger(__name__)
 
@@ -83,7 +85,7 @@ class Engine(SearchingModel[Reading, Context]):
 
     @property
     def batch_size(self) -> int:
-        return max(self.reader.backend.batch_size, super().batch_size)
+        return max(self.reader.backend.batch_size, _PHOTOS_ON_A_CPU)
 
     def encode(self, picture: Image.Image) -> Reading:
         preload()
