@@ -22,15 +22,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from benchmarks import speed
+from benchmarks import results, speed
 from tellwise import Captioner
 from tellwise.collection.store.collection import Collection
 from tellwise.images import IMAGE_SUFFIXES
 from tellwise.request import BANDS, LEVELS
 from tellwise.studio.server import address_of, listen, server_of
 from tellwise.studio.workspace import Workspace
-
-TARGET = 0.2
 
 
 @contextmanager
@@ -91,22 +89,16 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--photos", type=int, default=8)
     parser.add_argument("--peer-photos", type=int, default=4)
-    parser.add_argument("--dtype", action="append", help="by default bfloat16 and float32")
     options = parser.parse_args()
     paths = sorted(each for each in options.folder.iterdir() if each.suffix in IMAGE_SUFFIXES)
 
-    seconds, to_open, for_moves = speed.apart(dial_moves, paths[: options.photos])
+    seconds, to_open, for_moves = dial_moves(paths[: options.photos])
     moves = [each for times in seconds.values() for each in times]
     print(f"encoder runs: {to_open} to open the photos, {for_moves} for {len(moves)} moves")
-    for name, times in {**seconds, "all": moves}.items():
-        middle, mean = statistics.median(times), statistics.fmean(times)
-        print(f"a move, {name} words: median {middle:.3f} s, mean {mean:.3f} s", flush=True)
-    for dtype in options.dtype or ("bfloat16", "float32"):
-        load = partial(speed.transformers, dtype)
-        peer = speed.apart(speed.measure, load, paths[: options.peer_photos]).seconds
-        share = statistics.fmean(moves) / peer
-        verdict = f"{'within' if share <= TARGET else 'over'} the target of {TARGET}"
-        print(f"transformers, {dtype}: {peer:.2f} s a caption; a move is {share:.2f}, {verdict}")
+    peer = speed.measure(partial(speed.transformers, 1), paths[: options.peer_photos + 1]).seconds
+    row = {f"{name} words": f"{statistics.fmean(times):.1f} s" for name, times in seconds.items()}
+    row["Against the peer's time for one caption"] = f"{statistics.fmean(moves) / peer:.2f}"
+    results.store("dial-moves", [row], timed=True)
     if for_moves or not to_open:
         raise SystemExit("the encoder must run to open a photo, and never for a move")
 
