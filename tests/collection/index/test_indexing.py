@@ -8,7 +8,8 @@ import sys
 import pytest
 from PIL import Image, PngImagePlugin
 
-from tellwise import PhotoIndex
+from benchmarks.collection_fake import FakeCaptioner
+from tellwise import Caption, PhotoIndex
 from tests.fake_matcher import paint
 
 KILLED_AT_THE_THIRD = """
@@ -77,6 +78,15 @@ def test_a_search_does_not_hide_a_changed_picture_from_the_next_batch(run, folde
     assert find("teal") == ["a.jpg"]
     done = [it for it in run("batch", "--json").records if it["status"] == "done"]
     assert [it["caption"] for it in done] == [said(folder / "a.jpg")]
+
+
+def test_the_signs_that_a_batch_has_read_are_found(run, find, colours, monkeypatch):
+    signed = Caption("A shop.", 2, 0.5, 3, True, kind="photo", printed=("Kowalski & Sons",))
+    monkeypatch.setattr(FakeCaptioner, "caption", lambda *_, **__: signed)
+    run("batch", "--include", "a.jpg")
+    assert find("kowalski") == ["a.jpg"]
+    run("batch", "--include", "b.png")
+    assert (find("kowalski"), colours.pages_read) == (["a.jpg", "b.png"], 0)
 
 
 def test_a_batch_indexes_if_asked_and_from_then_on(run, folder, colours):

@@ -113,10 +113,10 @@ a dog with the number 48839928.',0,NULL,'[]',NULL,NULL);
 CREATE TABLE preferences (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 INSERT INTO "preferences" VALUES('index model','a model');
 CREATE TABLE printed (
-    embedding INTEGER PRIMARY KEY REFERENCES embeddings ON DELETE CASCADE,
+    picture BLOB PRIMARY KEY,
     text TEXT                               -- null until it has been read
 );
-INSERT INTO "printed" VALUES(1,'Total 12.50');
+INSERT INTO "printed" VALUES(X'EE98AC32CF61D8801AB7D48D2427CD44D18465568D610262BA309DD65BC47BE7','Total 12.50');
 CREATE TABLE replacements (name TEXT NOT NULL UNIQUE, find TEXT, replacement TEXT);
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,

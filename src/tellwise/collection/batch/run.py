@@ -17,7 +17,7 @@ from tellwise.collection.export.sidecars import Standing
 from tellwise.collection.export.survey import Survey
 from tellwise.collection.scan import looks
 from tellwise.collection.scan.walk import UnreachableError, require_reachable
-from tellwise.collection.store import edits, inventory, runs
+from tellwise.collection.store import edits, embeddings, inventory, runs
 from tellwise.collection.store.photo import Photo
 from tellwise.errors import BoxError, ImageError, NoAnswerError
 from tellwise.progress import progress_bar, tracked
@@ -132,6 +132,8 @@ class Batch:
     def _save(self, waiting: _InModel, result: Caption) -> bool:
         collection, photo = self._collection, waiting.photo
         inventory.note_look(collection, photo.id, waiting.digest, waiting.picture)
+        if result.printed and result.kind == "photo":  # The index itself reads no signs.
+            embeddings.note_printed(collection, waiting.picture, "\n".join(result.printed))
         if (now := collection.get(photo.id)).revision != photo.revision:  # Edited meanwhile.
             count_skipped(self._survey, self._plan.job, Standing(now))
             return False

@@ -126,13 +126,11 @@ class Indexer:
             return
         yield Step("Reading text", 0, len(unread))
         with closing(decode_ahead(collection.folder, list(unread), whole=True)) as images:
-            for done, (embedding, decoded) in enumerate(
-                zip(unread.values(), images, strict=True), 1
-            ):
+            for done, (picture, decoded) in enumerate(zip(unread.values(), images, strict=True), 1):
                 if isinstance(decoded, ImageError):
                     require_reachable(collection.folder)
-                elif embeddings.of_picture(collection, decoded.picture) == embedding:
-                    embeddings.note_printed(collection, embedding, printed_text.read(decoded.image))
+                elif decoded.picture == picture:
+                    embeddings.note_printed(collection, picture, printed_text.read(decoded.image))
                 yield Step("Reading text", done, len(unread))
 
 

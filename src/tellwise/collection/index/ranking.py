@@ -100,7 +100,7 @@ class _Words:
                 weight[ids] = np.maximum(weight[ids], FIELD_WEIGHTS[field])
                 self.fields[_shown_as(field)][ids] = True
                 by_person[ids] |= field == "person"
-            count = np.count_nonzero(weight)
+            count = int(np.count_nonzero(weight))
             rarity = math.log1p((max(photos - count, 0) + 0.5) / (count + 0.5))
             self.share += rarity * (weight > 0)
             self.weighted += rarity * weight

@@ -23,7 +23,7 @@ DRAFT_PREFIX = ".tellwise-draft-"
 # What a camera saves beside a RAW, and what people export from a PSD or an SVG; the best first.
 _FROM_CAMERAS = (".jpg", ".jpeg", ".heic", ".heif", ".hif")
 _EXPORTS = (*_FROM_CAMERAS, ".png", ".webp", ".avif", ".tif", ".tiff", ".gif")
-_RENDERINGS = dict.fromkeys(RAW_SUFFIXES, _FROM_CAMERAS)
+_RENDERINGS: dict[str, tuple[str, ...]] = dict.fromkeys(RAW_SUFFIXES, _FROM_CAMERAS)
 _RENDERINGS |= dict.fromkeys(PSD_SUFFIXES | SVG_SUFFIXES, _EXPORTS)
 _DROPPED = {
     *(errno.EIO, errno.ESTALE, errno.ENOTCONN, errno.ENODEV, errno.ETIMEDOUT),

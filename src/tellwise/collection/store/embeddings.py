@@ -74,7 +74,7 @@ def add(
         sql = "INSERT INTO embeddings (picture, sketch, vector) VALUES (?, ?, ?)"
         db.rows(sql, picture, sketch, vector)
         if has_text:
-            db.rows("INSERT INTO printed (embedding) VALUES (?)", of_picture(collection, picture))
+            db.rows("REPLACE INTO printed (picture) VALUES (?)", picture)
 
 
 def assign(
@@ -93,8 +93,10 @@ def note_failure(collection: Collection, photo: Photo, cause: str) -> None:
 
 def drop_unused(collection: Collection) -> None:
     """Those of pictures that were changed. A photo that is gone keeps its own: it may return."""
-    unused = "NOT EXISTS (SELECT 1 FROM indexed WHERE embedding = embeddings.id)"
-    collection.db.rows(f"DELETE FROM embeddings WHERE {unused}")
+    unused = "embeddings WHERE NOT EXISTS (SELECT 1 FROM indexed WHERE embedding = embeddings.id)"
+    with collection.db.transaction():
+        collection.db.rows(f"DELETE FROM printed WHERE picture IN (SELECT picture FROM {unused})")
+        collection.db.rows(f"DELETE FROM {unused}")
 
 
 def vectors_after(collection: Collection, last: int) -> Iterator[list[tuple[int, bytes]]]:
@@ -160,20 +162,22 @@ def duplicates(collection: Collection) -> list[list[int]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def unread(collection: Collection) -> list[tuple[int, str]]:
-    """The embeddings of the pictures whose text is still to be read, each with a photo's path."""
+def unread(collection: Collection) -> list[tuple[bytes, str]]:
+    """The pictures whose text is still to be read, each with a photo's path."""
     rows = collection.db.rows(
-        f"SELECT embedding, min(path) FROM {_CURRENT} WHERE embedding IN"
-        " (SELECT embedding FROM printed WHERE text IS NULL) GROUP BY embedding ORDER BY 2"
+        f"SELECT printed.picture, min(path) FROM {_CURRENT}"
+        " JOIN embeddings ON embeddings.id = embedding"
+        " JOIN printed ON printed.picture = embeddings.picture AND text IS NULL"
+        " GROUP BY embedding ORDER BY 2"
     )
-    return [(embedding, unpacked(path)) for embedding, path in rows]
+    return [(picture, unpacked(path)) for picture, path in rows]
 
 
-def note_printed(collection: Collection, embedding: int, text: str) -> None:
+def note_printed(collection: Collection, picture: bytes, text: str) -> None:
+    """The picture need not be in the index yet."""
     with collection.db.transaction():
-        sql = "UPDATE printed SET text = ? WHERE embedding = ?"
-        collection.db.rows(sql, storable(text), embedding)
-        _expire_words(collection, "embedding = ?", embedding)
+        collection.db.rows("REPLACE INTO printed VALUES (?, ?)", picture, storable(text))
+        _expire_words(collection, "embedding = ?", of_picture(collection, picture))
 
 
 def _note(

@@ -189,7 +189,7 @@ CREATE INDEX indexed_by_embedding ON indexed (embedding);
 
 -- The pictures that seem to hold text.
 CREATE TABLE printed (
-    embedding INTEGER PRIMARY KEY REFERENCES embeddings ON DELETE CASCADE,
+    picture BLOB PRIMARY KEY,
     text TEXT                               -- null until it has been read
 );
 

@@ -38,7 +38,8 @@ def catch_up(collection: Collection) -> None:
             some = "SELECT photo FROM stale_words ORDER BY photo LIMIT ?"
             rows = db.rows(
                 "SELECT id, path, caption, description, writer IS NULL OR approved, tags,"
-                " (SELECT text FROM indexed JOIN printed USING (embedding) WHERE photo = id)"
+                " (SELECT text FROM indexed JOIN embeddings ON embeddings.id = embedding"
+                "  JOIN printed USING (picture) WHERE photo = photos.id)"
                 f" FROM photos WHERE NOT missing AND id IN ({some})",
                 _PHOTOS_AT_ONCE,
             )
