@@ -42,8 +42,8 @@ class Table:
 
 
 def _float16_copy(checkpoint: Path, name: str, source: str) -> Path:
-    key = hashlib.sha256(f"{source} {name}".encode()).hexdigest()[:16]
-    path = cache_folder() / "tables" / f"{key}.safetensors"
+    key = f"{source} {checkpoint.stat().st_size} {name}".encode()
+    path = cache_folder() / "tables" / f"{hashlib.sha256(key).hexdigest()[:16]}.safetensors"
     if not path.is_file():
         try:
             with replacing(path) as draft:
