@@ -9,13 +9,16 @@ chosen on such ratings, so a cross-validated figure repeats that choice without 
 import csv
 import json
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.stats import spearmanr
 
 import tellwise
+from benchmarks import results
 from tellwise.language.grammar import as_sentence
 
 _SETTINGS = [(0.6, 0.7), (0.55, 0.75), (0.6, 0.75), (0.55, 0.8), (0.65, 0.8)]
@@ -26,7 +29,7 @@ def scores(texts: list[str], method: str = "tellwise") -> np.ndarray:
     return np.array([tellwise.imageability(text, method=method) for text in texts])
 
 
-def against_people(path: Path) -> None:
+def against_people(path: Path) -> dict[str, str]:
     with path.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     texts, ratings = [row["text"] for row in rows], np.array([float(row["rating"]) for row in rows])
@@ -41,22 +44,23 @@ def against_people(path: Path) -> None:
         fits = [spearmanr(option[seen], ratings[seen]).statistic for option in options]
         held_out[~seen] = options[np.argmax(fits)][~seen]
     means = [np.mean([part.rating for part in tellwise.score(text).parts] or [0]) for text in texts]
-    columns = {"ours": scores(texts), "cross-validated": held_out, "word mean": means}
+    columns = {"Ours": scores(texts), "Cross-validated": held_out, "Mean word rating": means}
     columns["Eq. 1"] = scores(texts, "paper")
-    cells = (f"{name} {spearmanr(each, ratings).statistic:.3f}" for name, each in columns.items())
-    print(f"{path.name}, Spearman: {', '.join(cells)}")
+    title = f"People's ratings of {len(texts)} texts (`{path.name}`)"
+    return _row(title, columns, ratings)
 
 
-def against_length(path: Path) -> None:
+def against_length(path: Path) -> dict[str, str]:
     texts = [as_sentence(row["caption"]) for row in json.loads(path.read_bytes())["annotations"]]
-    lengths = [len(text.split()) for text in texts]
-    for method in ("tellwise", "paper"):
-        print(
-            f"length, {method}: Spearman {spearmanr(scores(texts, method), lengths).statistic:.3f}"
-        )
+    columns = {"Ours": scores(texts), "Eq. 1": scores(texts, "paper")}
+    return _row("The length of COCO's captions", columns, [len(text.split()) for text in texts])
+
+
+def _row(title: str, columns: Mapping[str, ArrayLike], truth: ArrayLike) -> dict[str, str]:
+    cells = {name: f"{spearmanr(each, truth).statistic:.3f}" for name, each in columns.items()}
+    return {"Against": title, **cells}
 
 
 if __name__ == "__main__":
-    against_length(Path(sys.argv[1]))
-    for argument in sys.argv[2:]:
-        against_people(Path(argument))
+    captions, *rated = map(Path, sys.argv[1:])
+    results.store("sentence-score", [*map(against_people, rated), against_length(captions)])

@@ -2,8 +2,8 @@
 
 Usage: python -m benchmarks.stages PHOTO_FOLDER [--photos 16]
 
-It runs on one thread, so that stages do not overlap. The peak is the best rate of one large
-int8 product in OpenVINO, with nothing around it.
+It runs on one thread, so that stages do not overlap, and counts CPU time. The peak is the best rate
+of one large int8 product in OpenVINO, with nothing around it.
 """
 
 import argparse
@@ -14,11 +14,13 @@ from typing import Any
 
 import numpy as np
 
-from tellwise import Captioner, scene
+from benchmarks import results
+from tellwise import Captioner
 from tellwise.graphs import nodes
 from tellwise.graphs.prepare import compile_for_cpu
 from tellwise.graphs.threads import share_the_cpu
 from tellwise.models.engine.base import EncoderShape
+from tellwise.vision.ocr import default_text_reader
 
 _PRODUCTS = ((1024, 768, 3072), (2048, 2048, 2048), (1024, 4096, 1024))
 
@@ -32,15 +34,16 @@ def int8_peak() -> float:
         product = nodes.project_bytes(given, weight, weight[0] * 0, weight[:, 0] * 0)
         request = compile_for_cpu(nodes.ov.Model([product], [given])).create_infer_request()
         for _ in range(20):
+            started = time.process_time()
             request.infer(share_outputs=True)
-            rates.append(2 * rows * inputs * outputs / request.latency * 1e3)
+            rates.append(2 * rows * inputs * outputs / (time.process_time() - started))
     return max(rates)
 
 
-def operations(shape: EncoderShape) -> tuple[int, int]:
+def operations(shape: EncoderShape) -> int:
     """Of one tile: in the projections, which are int8, and in attention, which is not."""
     tokens = shape.patches_per_side**2
-    return 24 * shape.layers * tokens * shape.width**2, 4 * shape.layers * tokens**2 * shape.width
+    return shape.layers * (24 * tokens * shape.width**2 + 4 * tokens**2 * shape.width)
 
 
 def main() -> None:
@@ -48,38 +51,39 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--photos", type=int, default=16)
     options = parser.parse_args()
-    paths, seconds = sorted(options.folder.iterdir())[: options.photos], Counter()
+    (first, *paths), seconds = sorted(options.folder.iterdir())[: options.photos + 1], Counter()
     share_the_cpu(1)
     captioner = Captioner(device="cpu")
-    captioner.caption(paths[:8])
+    captioner.caption(first)
+    default_text_reader().prepare()
 
     def clock(owner: Any, name: str, stage: str) -> None:
         work = getattr(owner, name)
 
         def timed(*arguments: Any, **keywords: Any) -> Any:
-            started = time.perf_counter()
+            started = time.process_time()
             result = work(*arguments, **keywords)
-            seconds[stage] += time.perf_counter() - started
+            seconds[stage] += time.process_time() - started
             return result
 
         setattr(owner, name, timed)
 
     engine = captioner._models.engine
-    clock(scene, "load_image", "reading the file")
-    clock(engine, "encoder", "encoder")
-    clock(engine.reader, "image", "prefix")
-    clock(engine.reader.backend, "decode", "decoder steps")
-    clock(engine.reader.backend, "logits", "output layer")
-    clock(captioner, "caption", "whole")
-    captioner.caption(paths)
-    whole = seconds.pop("whole")
-    seconds["decoder steps"] -= seconds["prefix"]  # which is decoded too
-    seconds["search and checks"] = whole - seconds.total()
-    for stage, own in seconds.items():
-        print(f"{stage}: {own / whole:.1%}")
-    (integers, floats), peak = operations(engine.base.encoder), int8_peak()
-    rate = (integers + floats) * len(paths) / seconds["encoder"]
-    print(f"encoder: {rate / 1e9:.0f} GOP/s, {rate / peak:.0%} of the int8 peak, {peak / 1e9:.0f}")
+    clock(engine, "prefetch", "Encoder")
+    clock(engine.reader, "images", "Prefix")
+    clock(engine, "search", "Search")
+    clock(engine, "ask", "Checks' questions")
+    clock(default_text_reader(), "sees_text", "Reading text")
+    clock(default_text_reader(), "read", "Reading text")
+    started = time.process_time()
+    list(captioner.stream(paths))
+    whole = time.process_time() - started
+    seconds["Encoder"] -= seconds["Prefix"]  # which is part of prefetching
+    seconds["The rest"] = whole - seconds.total()
+    row = {stage: f"{own / whole:.0%}" for stage, own in seconds.most_common()}
+    rate = operations(engine.base.encoder) * len(paths) / seconds["Encoder"]
+    row["Encoder against the int8 peak"] = f"{rate / int8_peak():.0%}"
+    results.store("stages", [row], timed=True)
 
 
 if __name__ == "__main__":
