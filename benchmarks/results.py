@@ -28,7 +28,9 @@ def store(name: str, rows: Sequence[Mapping[str, object]], *, timed: bool = Fals
 
 
 def table(name: str) -> str:
-    record = json.loads((STORED / f"{name}.json").read_bytes())
+    if not (path := STORED / f"{name}.json").exists():
+        return "No result is stored yet.\n"
+    record = json.loads(path.read_bytes())
     headings = list(dict.fromkeys(heading for row in record["rows"] for heading in row))
     cells = [[str(row.get(heading, "")) for heading in headings] for row in record["rows"]]
     lines = [f"| {' | '.join(each)} |\n" for each in (headings, ["---"] * len(headings), *cells)]
