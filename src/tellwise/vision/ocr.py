@@ -10,18 +10,19 @@ import numpy as np
 from PIL import Image
 
 from tellwise.arrays import Floats
-from tellwise.boxes import Box
+from tellwise.boxes import Box, Size
 
 if TYPE_CHECKING:
     from tellwise.vision.networks.ppocr import Network
 
 _STRIDE = 32  # the detector's sides are multiples of this
+_SURE_OF_LINE = 0.5
 _GLANCE_SIDE = 384
 _WORD_SHAPE = 1.5  # length to height; the detector takes any round or square thing for a letter
 _LEAST_SIDE, _MOST_ENLARGED = 640, 3
 _MOST_WIDTH = 1600
 _STRIP_HEIGHT, _STRIP_OVERLAP, _MOST_STRIPS = 1280, 128, 4
-_LINE_HEIGHT = 48
+_LINE_HEIGHT, _MARGIN, _WIDTH_STEP = 48, 16, 64
 # Reading costs in proportion to the lines' length, here in line heights: a full page of a book.
 _MOST_LENGTH = 1000
 _LONGEST_LINE = 80
@@ -49,31 +50,37 @@ class TextReader:
         """A glance at a small copy, which finds a photo's signs but not a page's small print."""
         scale = _GLANCE_SIDE / max(picture.size)
         small = picture.resize(_detectable(picture.size, scale))
-        outlines, _ = self._outliner(self._detector(_pixels(small)), small.size[::-1])
+        chances = self._detector(_pixels(small))
+        if chances.max() < _SURE_OF_LINE:  # which spares a first caption RapidOCR's slow import
+            return False
+        outlines, _ = self._outliner(chances, small.size[::-1])
         return any(max(it) >= _WORD_SHAPE * min(it) for it in map(_sides, outlines))
 
     def read(self, picture: Image.Image) -> tuple[Line, ...]:
         """Its lines from top to bottom. Where there are too many, the largest and the first."""
         from rapidocr.utils.process_img import get_rotate_crop_image
 
-        whole, (width, height) = np.asarray(picture), picture.size
-        lines, length = [], 0.0
+        whole, crops, length = np.asarray(picture), [], 0.0
         for corners in sorted(self._outlines(picture), key=_reading_priority):
             crop = Image.fromarray(get_rotate_crop_image(whole, corners.copy()))
             length += crop.width / crop.height
-            if length > _MOST_LENGTH and lines:
+            if length > _MOST_LENGTH and crops:
                 break
-            across, down = _sides(corners)
-            # Text on its side runs down a book's spine, but up a chart's axis.
-            turns = [crop, crop.rotate(180)] if down >= _ON_ITS_SIDE * across else [crop]
-            text, confidence = max(map(self._recognise, turns), key=lambda it: it[1])
-            if text:
-                (left, top), (right, bottom) = corners.min(0).tolist(), corners.max(0).tolist()
-                box = Box(
-                    left / width, top / height, (right - left) / width, (bottom - top) / height
-                )
-                lines.append(Line(text, box, crop.height / height, confidence))
-        return tuple(sorted(lines, key=lambda line: (line.box.y, line.box.x)))
+            crops.append((crop, corners))
+        # In order of length, since the network makes its kernels anew whenever that changes.
+        crops.sort(key=lambda it: it[0].width / it[0].height)
+        lines = (self._line(crop, corners, picture.size) for crop, corners in crops)
+        return tuple(sorted((it for it in lines if it.text), key=lambda it: (it.box.y, it.box.x)))
+
+    def _line(self, crop: Image.Image, corners: Floats, size: Size) -> Line:
+        across, down = _sides(corners)
+        # Text on its side runs down a book's spine, but up a chart's axis.
+        turns = [crop, crop.rotate(180)] if down >= _ON_ITS_SIDE * across else [crop]
+        text, confidence = max(map(self._recognise, turns), key=lambda it: it[1])
+        (left, top), (right, bottom) = (it.tolist() for it in (corners.min(0), corners.max(0)))
+        width, height = size
+        box = Box(left / width, top / height, (right - left) / width, (bottom - top) / height)
+        return Line(text, box, crop.height / height, confidence)
 
     def _outlines(self, picture: Image.Image) -> Iterator[Floats]:
         """Each line's four corners, in pixels. A long page is searched in overlapping strips."""
@@ -102,7 +109,9 @@ class TextReader:
         length = min(crop.width / crop.height, _LONGEST_LINE)
         width = max(round(length * _LINE_HEIGHT), 1)
         pixels = _pixels(crop.resize((width, _LINE_HEIGHT), Image.Resampling.BILINEAR))
-        padded = np.pad(pixels, ((0, 0), (0, 0), (0, 0), (0, _STRIDE + -width % _STRIDE)))
+        padded = np.pad(
+            pixels, ((0, 0), (0, 0), (0, 0), (0, _MARGIN + -(width + _MARGIN) % _WIDTH_STEP))
+        )
         ((text, confidence),), _ = self._speller(self._recogniser(padded))
         return " ".join(text.split()), float(confidence)
 
@@ -122,7 +131,9 @@ class TextReader:
     def _outliner(self) -> Any:
         from rapidocr.ch_ppocr_det.utils import DBPostProcess
 
-        return DBPostProcess(thresh=0.3, box_thresh=0.5, unclip_ratio=1.6, use_dilation=True)
+        return DBPostProcess(
+            thresh=0.3, box_thresh=_SURE_OF_LINE, unclip_ratio=1.6, use_dilation=True
+        )
 
     @cached_property
     def _speller(self) -> Any:
