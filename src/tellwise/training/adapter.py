@@ -14,11 +14,12 @@ import torch
 from accelerate import Accelerator
 from torch.nn import functional
 
+from tellwise.arrays import Floats
 from tellwise.errors import RequestError
 from tellwise.models.devices import choose_device
 from tellwise.models.engine.adapter import DEFAULT_LAYOUT, SHIPPED, Adapter, Role
 from tellwise.models.engine.base import BaseModel, Features
-from tellwise.models.engine.context import pack, sentence_passage
+from tellwise.models.engine.context import Context, Passage, pack, sentence_passage
 from tellwise.models.engine.feature_cache import FeatureCache
 from tellwise.models.engine.reader import Reader
 from tellwise.models.engine.runtimes import open_encoder
@@ -51,22 +52,37 @@ class SentenceLoss(torch.nn.Module):
         with torch.no_grad():
             image = reader.image(features.tokens)
             prompts = [each.prompt(reader, image, features) for each in lessons if each.prompt]
-            contexts = reader.continued(image, prompts) if prompts else [image]
-        passages, targets, offset = [], [], 0
-        for context, lesson in zip(contexts, lessons, strict=True):
+            memory, views = self._after(image, prompts)
+        passages, targets, starts = [], [], []
+        for (bias, start), lesson in zip(views, lessons, strict=True):
             for example in lesson.examples:
                 passage, wanted = sentence_passage(
-                    reader.base, context, example.text, example.controls
+                    reader.base, Context(memory, bias), example.text, example.controls
                 )
-                passages.append(replace(passage, offset=offset))
+                passages.append(passage)
                 targets.append(wanted)
-            offset += context.length
-        tokens, paths = pack(passages, offset)
-        states, _ = self.decoder(tokens, torch.cat([each.memory for each in contexts], -2))
+                starts.append(start)
+        tokens, paths = pack(passages, memory.shape[-2])
+        for start, path in zip(starts, paths, strict=True):
+            tokens.positions[0, path] = start + np.arange(len(path))
+        states, _ = self.decoder(tokens, memory)
         logits = self.decoder.readout(states[0])[np.concatenate(paths)]
         expected = torch.as_tensor(np.concatenate(targets), device=logits.device)
         losses = functional.cross_entropy(logits, expected, reduction="none")
         return torch.split(losses, list(map(len, targets)))
+
+    def _after(
+        self, image: Context, prompts: Sequence[Passage]
+    ) -> tuple[torch.Tensor, list[tuple[Floats, int]]]:
+        """One memory of the image and all prompts; for each, its bias on that and its length."""
+        if not prompts:
+            return image.memory, [(image.bias, image.length)]
+        tokens, paths = pack(prompts, image.length)
+        _, new = self.decoder(tokens, image.memory)
+        # A prompt's last token sees just what its answer should.
+        ends = [path[-1] for path in paths]
+        views = [(tokens.bias[0, at], int(tokens.positions[0, at]) + 1) for at in ends]
+        return torch.cat([image.memory, new], -2), views
 
 
 def train_adapter(

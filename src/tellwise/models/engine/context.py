@@ -33,8 +33,6 @@ class Passage:
     """On the memory. It sees none of the memory that lies beyond this."""
     features: Floats | None = None
     """The controls of each token; with none, the adapter is off."""
-    offset: int = 0
-    """Where its context begins, if the memory holds several."""
 
 
 def stacked(backend: Backend, contexts: Sequence[Context], slots: int) -> Memory:
@@ -92,7 +90,7 @@ def pack(passages: Sequence[Passage], remembered: int) -> tuple[Tokens, list[Int
         steering = passage.features
         if steering is None:
             steering = np.zeros((len(passage.embeddings), controls.WIDTH), np.float32)
-        before: Hashable = (passage.offset, passage.bias.tobytes())
+        before: Hashable = passage.bias.tobytes()
         path = []
         for depth, (embedding, feature) in enumerate(
             zip(passage.embeddings, steering, strict=True)
@@ -109,7 +107,7 @@ def pack(passages: Sequence[Passage], remembered: int) -> tuple[Tokens, list[Int
 
     bias = np.full((len(places), remembered + len(places)), HIDDEN, np.float32)
     for passage, rows in zip(passages, paths, strict=True):
-        bias[rows, passage.offset : passage.offset + len(passage.bias)] = passage.bias
+        bias[rows, : len(passage.bias)] = passage.bias
         bias[np.ix_(rows, remembered + rows)] = np.triu(np.full((len(rows),) * 2, HIDDEN), 1)
     packed = Tokens(
         np.stack(embeddings)[None],
