@@ -47,10 +47,6 @@ _NEEDS_OBJECT = frozenset(
 )
 _NO_ACTIONS = frozenset("being dressed going looking preparing showing wearing".split())
 _POSTURES = frozenset({"lying", "parked", "sitting", "standing"})
-_LIGHTS = {
-    **{name: name for name in ("overcast", "sunny", "night", "flash", "dim", "daylight")},
-    "indoor light": "indoor",
-}
 _PRESENT = re.compile(r"(?:is |are )?((?!wearing)\w+ing (?!a picture|a photo)[^;]*)")
 # The model cannot tell left from right, so it must not learn to say which.
 _SIDES = re.compile(r"\b(?:on|to|at) the (?:left|right)(?=\.)")
@@ -100,20 +96,6 @@ def _with_name(sentence: str, name: str) -> str:
     owner = f"The {name}'{'' if name.endswith('s') else 's'}"
     sentence = re.sub(r"^(?:His|Her|Its|Their)\b", owner, sentence)
     return re.sub(r"\b(?:it|him|her|them)\.$", f"the {name}.", sentence)
-
-
-def view_rows(label: Label) -> Iterator[Row]:
-    is_photo = label["medium"] in ("photo", "monochrome")
-    place = next((it for it in label["topics"] if it in ("indoors", "outdoors")), "neither")
-    answers = {
-        prompts.MEDIUM: label["medium"],
-        prompts.FRAMING: label.get("framing", "none"),
-        prompts.PLACE: place,
-        prompts.ANGLE: label.get("angle", "level") if is_photo else None,
-        prompts.FOCUS: label.get("focus", "sharp") if is_photo else None,
-        prompts.LIGHT: label.get("light"),
-    }
-    yield from ((prompt, f"{word.title()}.") for prompt, word in answers.items() if word)
 
 
 def sentences_of(label: Label) -> list[str]:
@@ -228,8 +210,6 @@ def _suits_a_pose(word: Word) -> bool:
 
 
 def fact_rows(facts: Sequence[str]) -> Iterator[Row]:
-    if light := next((name for said, name in _LIGHTS.items() if said in facts), None):
-        yield prompts.LIGHT, f"{light.title()}."
     for colour, thing in list(coloured_things(facts[1:]))[-2:]:
         if not is_worn(thing):
             verb = "are" if thing.is_plural else "is"
@@ -267,7 +247,7 @@ def rows_of(
         derived.append((prompts.ATTRIBUTES, _listed(attributes)))
     if label:
         topics = [it for it in label["topics"] if it not in ("indoors", "outdoors")]
-        rows = [*sentence_rows(label), *view_rows(label), (prompts.TOPICS, _listed(topics))]
+        rows = [*sentence_rows(label), (prompts.TOPICS, _listed(topics))]
         yield from ((row, 1.0) for row in rows)
     else:
         derived += list(pose_rows(captions))[:1]

@@ -97,7 +97,7 @@ def test_missing_model_folder_is_named(photos):
 @pytest.mark.parametrize(
     "style",
     [
-        *({"words": bad} for bad in (3, 31, (14, 10), "ten", "1-2-3", 7.5, (), "", True)),
+        *({"words": bad} for bad in (3, 151, (14, 10), "ten", "1-2-3", 7.5, (), "", True)),
         *({"imageability": bad} for bad in (0, 6, "vivid", 0.5, True)),
         *({"max_chars": bad} for bad in (0, -1, "125")),
         {"preset": "poem"},
@@ -115,4 +115,5 @@ def test_presets_yield_to_explicit_options():
     assert Request.of(preset="alt-text") == Request(max_chars=125, neutral=True)
     assert Request.of(preset="Alt-Text", neutral=False) == Request(max_chars=125)
     assert Request.of(preset="news", words=None) == Request((7, 9), level=2)
-    assert Request.of(preset="training-set", words="12 - 14") == Request((12, 14), level=5)
+    shorter = Request.of(preset="training-set", words="12 - 14")
+    assert shorter == Request((12, 14), level=5, preset="training-set")

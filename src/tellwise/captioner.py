@@ -294,7 +294,8 @@ class Captioner:
         found = []
         for scene in map(self._scene, _several(image)):
             with self._lock:
-                found.append(tags_of(scene, request, top, self._lexicon))
+                tags = tags_of(scene, request, top, self._lexicon)
+                found.append(with_contents(tags, scene, request))
         _warn_of_faults(found)
         return found[0] if _is_single(image) else found
 

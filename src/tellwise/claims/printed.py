@@ -44,7 +44,10 @@ def sorted_out(
 
 
 def _as_read(scene: Scene, quotation: str) -> float:
-    """Sure if every word of it stands on a clear line, where its spaces may have been lost."""
+    return _SURE if is_clear(scene, quotation) else _BARELY
+
+
+def is_clear(scene: Scene, quotation: str) -> bool:
+    """Whether every word of it stands on a clear line, where its spaces may have been lost."""
     clear = ["".join(words_in(it.text)) for it in scene.lines if it.confidence >= _CLEAR]
-    is_clear = all(any(word in line for line in clear) for word in words_in(quotation))
-    return _SURE if is_clear else _BARELY
+    return all(any(word in line for line in clear) for word in words_in(quotation))

@@ -9,6 +9,7 @@ from tellwise.details.writing import Sentence, shifted
 from tellwise.language.clip_tokens import count_tokens
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.tagging import Part, count_words, tag
+from tellwise.language.word_classes import COLOURS
 from tellwise.request import Request
 from tellwise.results import Caption
 from tellwise.search.frame import Frame
@@ -18,13 +19,28 @@ Slot = Sequence[Sentence]
 """Ways to say one thing, of which a text takes at most one."""
 
 # A sentence that is riskier than this is used only to reach the length.
-_WORTH_OF_A_SENTENCE, _WORTH_OF_A_WORD = 0.3, 0.01
+_WORTH_OF_A_SENTENCE, _WORTH_OF_A_CLAIM = 0.25, 0.04
 _MEASURED = 24
 # These say where or how something is, not what.
 _FILLERS = frozenset(
     "background foreground side plain picture photo visible stand sit lie fill cover rest hang run "
-    "wear made behind nearby standing sitting lying".split()
+    "wear made behind nearby standing sitting lying front top fur feather wool".split()
 )
+_SAME = {
+    word: words[0]
+    for words in map(
+        str.split,
+        (
+            "couch sofa",
+            "road street",
+            "sea ocean",
+            "television tv",
+            "bicycle bike",
+            "airplane plane jet",
+        ),
+    )
+    for word in words
+}
 
 
 def content_of(text: str) -> set[str]:
@@ -33,11 +49,20 @@ def content_of(text: str) -> set[str]:
 
 
 def adds_to(said: Iterable[str], text: str) -> bool:
-    """Whether at least half of what it says is new, and it has no earlier sentence's point."""
+    """Whether it brings a new thing, or says of a known one what no earlier sentence did."""
     own, earlier = content_of(text), [content_of(each) for each in said]
-    new = own.difference(*earlier)
-    is_restated = any(len(own & it) >= 0.6 * len(own) for it in earlier)
-    return bool(new) and 2 * len(new) >= len(own) and not is_restated
+    words = [it for it in tag(text) if it.lemma in own]
+    known = {same for each in earlier for it in each for same in (it, _SAME.get(it, it))}
+    nouns = [it.lemma for it in words if it.part is Part.NOUN and it.lower not in COLOURS]
+    if not nouns:
+        return False
+    subject, *others = nouns
+    is_new = [_SAME.get(it, it) not in known for it in nouns]
+    if others:
+        return is_new[0] or 2 * sum(is_new) >= len(others)
+    looks = {it.lemma for it in words if it.part is Part.ADJECTIVE or it.lower in COLOURS}
+    told = {it for each in earlier if subject in each for it in each}
+    return is_new[0] or len(looks - told) > len(looks & told)
 
 
 def assembled(opening: Slot, slots: Sequence[Slot], request: Request, lexicon: Lexicon) -> Caption:
@@ -65,7 +90,7 @@ def _joined(sentences: Iterable[Sentence]) -> str:
 
 def _cost(sentences: Sequence[Sentence]) -> float:
     return sum(
-        it.risk - _WORTH_OF_A_SENTENCE - _WORTH_OF_A_WORD * count_words(it.text) for it in sentences
+        it.risk - _WORTH_OF_A_SENTENCE - _WORTH_OF_A_CLAIM * len(it.claims) for it in sentences
     )
 
 

@@ -8,15 +8,14 @@ from itertools import takewhile
 from tellwise.details import prompts
 from tellwise.details.assembling import assembled, content_of
 from tellwise.details.paragraph import Notes, about_subject, require_prompts
-from tellwise.details.view import medium_of, view_of, view_sentences
+from tellwise.details.view import view_of, view_sentences
 from tellwise.details.writing import Prompt, Sentence, ban_of, is_sound, sentences_for, shifted
-from tellwise.errors import ModelError
 from tellwise.language.grammar import indefinite_article
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.noun_phrases import NounPhrase, is_alive
 from tellwise.language.tagging import tag
 from tellwise.language.word_classes import DETERMINERS, LINKS
-from tellwise.models.protocol import Ability
+from tellwise.models.protocol import Ability, Job
 from tellwise.request import Request
 from tellwise.results import Caption
 from tellwise.scene import Scene
@@ -27,21 +26,30 @@ STYLE_WORDS = (
     *"animated anime drawn illustrated monochrome painted pixel pixelated sepia sprite style "
     "stylized vintage".split(),
 )
+_RISK_OF_SAYING_NOTHING = 10.0
 _COPULA = re.compile(r" (is|are) ")
 _WEARS = re.compile(r" (?:wears?|is wearing|are wearing) ")
 
 
-def lora_caption(scene: Scene, request: Request, lexicon: Lexicon) -> Caption:
+def lora_caption(scene: Scene, request: Request, lexicon: Lexicon) -> Caption | Job:
+    """Where no sentence of the adapter's fits the limits, an ordinary caption is searched for."""
     require_prompts(scene, "a caption for a LoRA")
-    write = _of_subject if request.subject else _of_style
-    return write(scene, request, lexicon)
+    if request.subject:
+        return _of_subject(scene, request, lexicon)
+    caption = _of_style(scene, request, lexicon)
+    if caption and (caption.met or request.is_paragraph()):
+        return caption
+    own = f"{request.prefix} {request.suffix}".lower()
+    avoid = (*request.avoid, *(it for it in STYLE_WORDS if it not in own))
+    return scene.job(
+        replace(request, avoid=avoid, words=None if request.is_paragraph() else request.words)
+    )
 
 
 def with_medium_named(scene: Scene, request: Request) -> Request:
     """For a picture that is no photo, the same request, led in by "A painting of"."""
-    has_lead = bool(request.prefix) and request.prefix.split()[-1].lower() in LINKS
-    medium = None if has_lead else medium_of(scene, request)
-    if not medium or medium.tag.endswith("photo") or ban_of(request).first(medium.phrase):
+    view = view_of(scene, request).without(ban_of(request))
+    if _leads_in(request.prefix) or not (medium := view.medium) or view.is_photo:
         return request
     lead = f"{indefinite_article(medium.phrase)} {medium.phrase} of".capitalize()
     return replace(request, prefix=Frame(request.prefix).around(lead))
@@ -54,6 +62,10 @@ def class_of(subject: str) -> NounPhrase | None:
     if len(named) < 2 or not named[-1].text.islower():
         return None
     return NounPhrase(named, " ".join(it.text for it in named))
+
+
+def _leads_in(prefix: str) -> bool:
+    return bool(prefix) and prefix.split()[-1].lower() in LINKS
 
 
 def _of_subject(scene: Scene, request: Request, lexicon: Lexicon) -> Caption:
@@ -74,6 +86,7 @@ def _of_subject(scene: Scene, request: Request, lexicon: Lexicon) -> Caption:
     first = _first_sentence(poses, own, verb, request)
     notes = Notes(scene, request, lexicon, [first.text])
     openings = [first, *filter(None, (_dressed(first, it) for own in worn for it in own[:1]))]
+    openings.append(replace(_first_sentence([], own, verb, request), risk=_RISK_OF_SAYING_NOTHING))
     background = notes.keep([it for it in backgrounds if not content_of(it.text) & own])
     view = []
     if scene.models.can(Ability.ADAPTERS):
@@ -110,15 +123,14 @@ def _dressed(first: Sentence, clothes: Sentence) -> Sentence | None:
     return Sentence(start + clothes.text[wears.end() :], first.claims + claims, first.risk)
 
 
-def _of_style(scene: Scene, request: Request, lexicon: Lexicon) -> Caption:
+def _of_style(scene: Scene, request: Request, lexicon: Lexicon) -> Caption | None:
     content = replace(request, avoid=(*request.avoid, *STYLE_WORDS))
     (found,) = sentences_for(scene, [Prompt(prompts.CONTENT)], content, lexicon)
     if not found:
-        raise ModelError("the model wrote no sentence; its adapter may be damaged")
+        return None
     frame, text = Frame(request.prefix), found[0].text
     claims = found[0].claims
-    is_led_in = bool(request.prefix) and request.prefix.split()[-1].lower() in LINKS
-    if is_led_in and (copula := _COPULA.search(text)):
+    if _leads_in(request.prefix) and (copula := _COPULA.search(text)):
         before = tuple(it for it in claims if it.span[1] <= copula.start())
         claims = before + shifted(claims, 1 - len(copula[0]), start=copula.end())
         text = f"{text[: copula.start()]} {text[copula.end() :]}"

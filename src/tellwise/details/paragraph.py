@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from tellwise.details import prompts
 from tellwise.details.assembling import Slot, adds_to, assembled, content_of
+from tellwise.details.printed import printed_sentences
 from tellwise.details.view import view_of, view_sentences
 from tellwise.details.writing import Prompt, Sentence, ban_of, is_sound, lists_for, sentences_for
 from tellwise.errors import RequestError
@@ -94,9 +95,12 @@ def paragraph(scene: Scene, opening: Caption, request: Request, lexicon: Lexicon
     subject = _subject(opening, request) if request.is_english else None
     looks, clothes, besides, background = notes.write(about_subject(subject))
     view = _view(notes, opening)
+    printed = printed_sentences(scene, opening.caption, request)
+    notes.said += [it.text for it in printed[-1:]]
     others = [besides, *_other_things(notes)]
     first = Sentence(opening.caption, opening.claims)
-    return assembled([first], [looks, clothes, *others, background, view], request, lexicon)
+    slots = [looks, clothes, *others, background, printed, view]
+    return assembled([first], slots, request, lexicon)
 
 
 def about_subject(subject: NounPhrase | None) -> list[str]:
@@ -118,7 +122,8 @@ def _view(notes: Notes, opening: Caption) -> Slot:
     if not notes.scene.models.can(Ability.ADAPTERS):
         return notes.write([_HOW_TAKEN])[0]
     view = view_of(notes.scene, notes.request).without(ban_of(notes.request))
-    is_named = content_of(opening.caption) & {*prompts.MEDIUM_NOUNS, *(it.tag for it in view)}
+    media = prompts.MEDIUM_NOUNS | content_of(view.medium.tag if view.medium else "")
+    is_named = content_of(opening.caption) & media
     ways = view_sentences(view) if view.is_photo or not is_named else []
     notes.said += [it.text for it in ways[:1]]
     return ways

@@ -24,17 +24,10 @@ ATTRIBUTES = "List things with their colors."
 ACTIONS = "List the actions."
 TOPICS = "List the setting and topic."
 
-# One word each, of a closed set
-MEDIUM = "What medium is this?"
-FRAMING = "How is it framed?"
-ANGLE = "What is the camera angle?"
-LIGHT = "What is the light?"
-FOCUS = "Is the background sharp?"
-PLACE = "Indoors or outdoors?"
-
 MEDIUM_NOUNS = frozenset(
     "art artwork cartoon drawing engraving etching illustration image painting photo photograph "
-    "picture portrait print render rendering sketch watercolor watercolour".split()
+    "picture portrait print render rendering screenshot sketch watercolor "
+    "watercolour".split()
 )
 
 

@@ -1,19 +1,32 @@
-"""How a picture was made: its medium, framing and light, each chosen from a closed set."""
+"""How a picture was made: its medium, framing and light, each chosen from a closed set.
 
-from collections.abc import Iterator, Mapping
+A photo's traits come from linear probes on the mean image token, which `scripts.train_view` fits.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
-from tellwise.details import prompts
+from tellwise.arrays import Floats, log_softmax
+from tellwise.claims.asking import chances
+from tellwise.claims.questions import Question
 from tellwise.details.writing import Sentence
 from tellwise.language.grammar import indefinite_article
-from tellwise.models.engine.adapter import Role
 from tellwise.request import Effort, Request
 from tellwise.results import Claim
 from tellwise.scene import Scene
 from tellwise.search.bans import Ban
+from tellwise.vision.kinds import Probe, genre_of
+
+SHIPPED = Path(__file__).parent / "data" / "view.safetensors"
+"""Each row is named for a trait and one of its labels: "light sunny"."""
+
+_SURE_OF_KIND = 0.7
+_FAINTEST_COLOUR = 10  # of 255, between a pixel's channels
 
 
 class Term(NamedTuple):
@@ -21,68 +34,52 @@ class Term(NamedTuple):
 
     tag: str
     phrase: str
-    answers: str
-    """The adapter's answers that bear it out."""
-    least: float = 0.6
+    labels: str
+    """Those that bear it out."""
+    least: float = 0.65
     """The probability that they need together."""
 
 
-# For each question the first term that is likely enough is taken, so the vaguer ones come last.
-_MEDIA = (
-    Term("black and white photo", "black and white photo", "Monochrome"),
-    Term("photo", "photo", "Photo Monochrome", 0.5),
-    Term("painting", "painting", "Painting"),
-    Term("drawing", "drawing", "Drawing"),
-    Term("cartoon", "cartoon", "Cartoon"),
-    Term("pixel art", "piece of pixel art", "Pixel"),
-    Term("screenshot", "screenshot", "Screenshot"),
-    Term("chart", "chart", "Chart"),
-    Term("diagram", "diagram", "Diagram"),
-    Term("document", "document", "Page"),
-    Term("poster", "poster", "Poster"),
-    Term("logo", "logo", "Logo"),
-    Term("illustration", "illustration", "Illustration Painting Drawing Cartoon Pixel"),
+# The first term that is likely enough is taken, so the vaguer ones come last.
+_ART = (
+    Term("painting", "painting", "painting"),
+    Term("drawing", "drawing", "drawing"),
+    Term("cartoon", "cartoon", "cartoon"),
+    Term("pixel art", "piece of pixel art", "pixel"),
+    Term("illustration", "illustration", "illustration painting drawing cartoon pixel"),
 )
-_FRAMINGS = (
-    Term("close-up", "a close-up", "Close"),
-    Term("medium shot", "a medium shot", "Medium"),
-    Term("full shot", "a full shot", "Full"),
-    Term("wide shot", "a wide shot", "Wide"),
-    Term("", "", "None"),
+_WHICH_ART = Question(
+    "Is this a painting, a drawing, a cartoon, pixel art or an illustration?\nAnswer briefly.",
+    tuple(_ART[-1].labels.split()),
 )
-_PLACES = (
-    Term("indoors", "indoors", "Indoors", 0.8),
-    Term("outdoors", "outdoors", "Outdoors", 0.8),
-    Term("", "", "Neither"),
-)
-_ANGLES = (
-    Term("from above", "from above", "Above", 0.7),
-    Term("from below", "from below", "Below", 0.7),
-    Term("", "", "Level"),
-)
-_LIGHTS = (
-    Term("sunlight", "in bright sunlight", "Sunny", 0.75),
-    Term("overcast", "in overcast light", "Overcast", 0.7),
-    Term("dusk", "in low sunlight", "Dusk", 0.7),
-    Term("night", "at night", "Night", 0.7),
-    Term("flash", "with a flash", "Flash", 0.8),
-    Term("studio light", "in even studio light", "Studio", 0.7),
-    Term("warm light", "in warm light", "Warm"),
-    Term("dim light", "in dim light", "Dim Night", 0.7),
-    Term("daylight", "in daylight", "Daylight Sunny Overcast Dusk", 0.8),
-    Term("artificial light", "in artificial light", "Indoor Warm Flash Studio", 0.85),
-)
-_FOCUSES = (
-    Term("blurred background", "with a blurred background", "Blurred", 0.7),
-    Term("", "", "Sharp"),
-)
-_TERMS = {
-    prompts.MEDIUM: _MEDIA,
-    prompts.FRAMING: _FRAMINGS,
-    prompts.PLACE: _PLACES,
-    prompts.ANGLE: _ANGLES,
-    prompts.LIGHT: _LIGHTS,
-    prompts.FOCUS: _FOCUSES,
+TERMS = {
+    "framing": (
+        Term("close-up", "a close-up", "close"),
+        Term("medium shot", "a medium shot", "medium"),
+        Term("full shot", "a full shot", "full"),
+        Term("wide shot", "a wide shot", "wide"),
+    ),
+    "place": (
+        Term("indoors", "indoors", "indoors", 0.85),
+        Term("outdoors", "outdoors", "outdoors", 0.85),
+    ),
+    "angle": (
+        Term("from above", "from above", "above", 0.8),
+        Term("from below", "from below", "below", 0.8),
+    ),
+    "light": (
+        Term("sunlight", "in bright sunlight", "sunny", 0.85),
+        Term("overcast", "in overcast light", "overcast", 0.8),
+        Term("dusk", "in low sunlight", "dusk", 0.7),
+        Term("night", "at night", "night", 0.7),
+        Term("flash", "with a flash", "flash", 0.9),
+        Term("studio light", "in even studio light", "studio", 0.7),
+        Term("warm light", "in warm light", "warm"),
+        Term("dim light", "in dim light", "dim night", 0.7),
+        Term("daylight", "in daylight", "daylight sunny overcast dusk", 0.8),
+        Term("artificial light", "in artificial light", "indoor warm flash studio", 0.9),
+    ),
+    "focus": (Term("blurred background", "with a blurred background", "blurred", 0.6),),
 }
 
 
@@ -115,13 +112,43 @@ class View:
         return View(*(it if it and not banned.first(it.phrase) else None for it in traits))
 
 
-def medium_of(scene: Scene, request: Request) -> Trait | None:
-    return _traits(scene, {prompts.MEDIUM: _MEDIA}, request)[0]
-
-
 def view_of(scene: Scene, request: Request) -> View:
-    view = View(*_traits(scene, _TERMS, request))
-    return view if view.is_photo else View(view.medium)
+    engine = scene.models.engine
+    encoded = scene.encoded_by(engine)
+    tokens = (
+        engine.quickly(encoded) if request.effort is Effort.QUICK else encoded
+    ).features.tokens
+    genre = genre_of(tokens, engine.base.name)
+    if not genre or genre.chance < _SURE_OF_KIND:
+        return View()
+    if genre.kind == "art":
+        return View(likeliest(_ART, chances(scene, _WHICH_ART)))
+    name = (
+        "black and white photo" if genre.kind == "photo" and _is_grey(scene.picture) else genre.name
+    )
+    medium = Trait(name, name, round(genre.chance, 4))
+    if genre.kind != "photo":
+        return View(medium)
+    found = label_chances(Probe.load(SHIPPED), tokens.mean(0))
+    return View(medium, **{name: likeliest(terms, found[name]) for name, terms in TERMS.items()})
+
+
+def label_chances(probe: Probe, mean: Floats) -> dict[str, dict[str, float]]:
+    """For each trait, the probability of each of its labels."""
+    logits = probe.weight @ (mean / np.linalg.norm(mean)) + probe.bias
+    traits, labels = np.array([row.split() for row in probe.genres]).T
+    own = {trait: traits == trait for trait in TERMS}
+    return {
+        trait: dict(zip(labels[rows], np.exp(log_softmax(logits[rows])).tolist(), strict=True))
+        for trait, rows in own.items()
+    }
+
+
+def likeliest(terms: Sequence[Term], found: Mapping[str, float]) -> Trait | None:
+    for term in terms:
+        if (chance := sum(found[label] for label in term.labels.split())) >= term.least:
+            return Trait(term.tag, term.phrase, round(min(chance, 1.0), 4))
+    return None
 
 
 def view_sentences(view: View) -> list[Sentence]:
@@ -156,29 +183,9 @@ def _sentence(text: str, parts: list[Trait | str], view: View) -> Sentence:
         claims.append(Claim(part.phrase, span, "object", part.chance, True))
         text += part.phrase
     # A near miss, such as a medium shot called a full one, is not false.
-    return Sentence(f"{text}.", tuple(claims), sum(1 - it.support for it in claims) / 4)
+    return Sentence(f"{text}.", tuple(claims), sum(1 - it.support for it in claims) / 10)
 
 
-def _traits(
-    scene: Scene, asked: Mapping[str, tuple[Term, ...]], request: Request
-) -> list[Trait | None]:
-    engine = scene.models.engine
-    encoded = scene.encoded_by(engine)
-    start = engine.start(engine.quickly(encoded) if request.effort is Effort.QUICK else encoded)
-    questions = [
-        (prompt, list(dict.fromkeys(word for term in terms for word in term.answers.split())))
-        for prompt, terms in asked.items()
-    ]
-    answered = engine.choose(start, questions, Role.DETAIL)
-    return [
-        _likely(asked[prompt], dict(zip(words, np.exp(logprobs).tolist(), strict=True)))
-        for (prompt, words), logprobs in zip(questions, answered, strict=True)
-    ]
-
-
-def _likely(terms: tuple[Term, ...], chances: Mapping[str, float]) -> Trait | None:
-    for term in terms:
-        chance = sum(chances[word] for word in term.answers.split())
-        if term.tag and chance >= term.least:
-            return Trait(term.tag, term.phrase, round(min(chance, 1.0), 4))
-    return None
+def _is_grey(picture: Image.Image) -> bool:
+    spread = np.ptp(np.asarray(picture.resize((64, 64), Image.Resampling.BOX)), axis=2)
+    return bool(np.quantile(spread, 0.995) < _FAINTEST_COLOUR)

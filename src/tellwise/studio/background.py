@@ -132,6 +132,7 @@ class Background:
         seen = captioner.look(decoded.image)
         choices: dict[str, Any] = dict(run.job.choices)
         result: Caption | None
+        explained: Caption | None
         if top := run.job.tags:
             result = explained = in_turn(lambda: captioner.tags(seen, top=top, **choices))
         else:

@@ -147,11 +147,6 @@ class Engine(SearchingModel[Reading, Context]):
         answers = chain(*self.reader.answer_all(passes))
         return [list(islice(answers, len(questions))) for _, questions in asked]
 
-    def choose(self, image: Context, questions: Sequence[Question], role: Role) -> list[Floats]:
-        """For each prompt, the log-probability that an adapter begins with each word beside it."""
-        self._use_adapter(role)
-        return self.reader.first_words(image, questions)
-
     def likelihood(self, job: Job[Context], sentences: Sequence[str]) -> list[Floats]:
         """Under only those controls that the user asked for."""
         (job,) = self._with_prompts_read([job])

@@ -18,7 +18,7 @@ from tellwise.models.engine.context import (
     stacked,
     together,
 )
-from tellwise.models.engine.controls import WIDTH, Controls
+from tellwise.models.engine.controls import Controls
 from tellwise.models.plain_text import as_plain_text
 
 _LOGITS_AT_ONCE = 64
@@ -116,22 +116,6 @@ class Reader:
         They are asked in one pass, yet each is blind to the others.
         """
         return self._answers([(image, questions)])[0]
-
-    def first_words(self, image: Context, questions: Questions) -> list[Floats]:
-        """As `answers`, but the adapter gives them, and each is spelled as it stands."""
-        passages = []
-        for question, answers in questions:
-            passage = self._question(image, question, answers)
-            features = np.zeros((len(passage.embeddings), WIDTH), np.float32)
-            features[-1] = Controls().features(0)
-            passages.append(replace(passage, features=features))
-        tokens, paths = pack(passages, image.length)
-        (states,), _ = self.backend.decode(tokens, image.memory)
-        logits = self.backend.logits(states[[path[-1] for path in paths]])
-        return [
-            log_softmax(row[[self.base.tokens(f" {it}")[0] for it in answers]])
-            for row, (_, answers) in zip(logits, questions, strict=True)
-        ]
 
     def answer_all(self, asked: Sequence[tuple[Context, Questions]]) -> list[list[Floats]]:
         """`answers` about many images, in as few passes as the back end can take."""

@@ -59,8 +59,7 @@ async def grid(body: About, request: Request, here: Here, band: str | None = Non
 @router.post("/describe")
 async def describe(body: DescribeBody, request: Request, here: Here) -> Description:
     """A detailed sentence, with the regions and relations that it comes from."""
-    asked = {"boxes": body.boxes, "upright": body.upright, "paragraph": body.paragraph}
-    asked |= body.choices()
+    asked = body.model_dump(include={"boxes", "upright", "paragraph"}) | body.choices()
     return await _answer(
         request, body, Priority.SLOW, lambda seen: here.queue.captioner.describe(seen, **asked)
     )
