@@ -108,8 +108,8 @@ def _lines(job: Job, attempt: Attempt, example: bool) -> Iterator[str]:
         yield "Say person or child, and never tell anyone's gender."
     if request.avoid:
         yield f"Do not use these words: {', '.join(request.avoid)}."
-    if job.frame.stand_in:
-        yield f'Begin with "{job.frame.stand_in}".'
+    if attempt.rules.opening:
+        yield f'Begin with "{attempt.rules.opening}".'
     language = "" if request.language == "" else f" in {name_of(request.language)}"
     length = length_in_words(job, attempt)
     yield job.prompt or "Describe this image."

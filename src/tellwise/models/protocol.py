@@ -20,7 +20,7 @@ from tellwise.images import SEEN_SIDE
 from tellwise.language.lexicon import Lexicon
 from tellwise.request import Request
 from tellwise.results import Caption, Region
-from tellwise.search.attempts import Attempt, plan
+from tellwise.search.attempts import Attempt, in_language, plan
 from tellwise.search.beams import Proposal
 from tellwise.search.frame import Frame
 from tellwise.search.limits import check
@@ -103,7 +103,7 @@ class Job(Generic[Start]):
     @cached_property
     def attempts(self) -> list[Attempt]:
         """The rungs of its retry ladder."""
-        return self.planner(self.request, self.frame)
+        return in_language(self.planner(self.request, self.frame), self.request)
 
     def proposal(self, sentence: str, score: float, lexicon: Lexicon) -> Proposal:
         """A sentence, measured against the limits."""

@@ -27,6 +27,7 @@ def require_checkable(request: Request) -> None:
     for is_asked, flag, advice in (
         (request.neutral, "--neutral", "leave it out, or add --no-neutral to a preset"),
         (request.level, "--imageability", "leave it out"),
+        (request.preset == "lora", "--preset lora", "ask for it with --instruction"),
         (request.effort is Effort.CAREFUL, "--effort careful", "leave it out"),
         (request.words and not is_spaced, "--words", "use --max-chars"),
         (request.avoid and not is_spaced, "--avoid", "ask for it with --instruction"),

@@ -44,14 +44,14 @@ class Attempt:
     """What a beam loses for each unit by which its score so far is off the asked level."""
 
 
-def plan(request: Request, frame: Frame) -> list[Attempt]:
-    attempts = _in_english(request, frame)
+def in_language(attempts: list[Attempt], request: Request) -> list[Attempt]:
+    """Plans are made for English. Another language keeps their limits, but not their grammar."""
     if request.is_english:
         return attempts
     return [replace(it, rules=without_grammar(it.rules, request.language)) for it in attempts]
 
 
-def _in_english(request: Request, frame: Frame) -> list[Attempt]:
+def plan(request: Request, frame: Frame) -> list[Attempt]:
     shortest = max(_SHORTEST_SENTENCE, count_words(frame.stand_in) + 2)
     low, high = request.words or (0, MOST_WORDS + frame.added_words)
     low, high = (max(limit - frame.added_words, shortest) for limit in (low, high))

@@ -133,6 +133,8 @@ class ServerModel(SearchingModel[Upload, Upload]):
         sentences = replies.sentences_in(reply.text, is_cut=reply.is_cut)
         if nearest:
             sentences = [it for it in sentences if not copies_example(it, nearest.sentence)]
+        if job.prompt:  # Its planner bans words that the request does not know of.
+            sentences = [it for it in sentences if not attempt.rules.banned.first(it)]
         is_last = asked.rung >= _ASKS - 1
         if not sentences and not nearest and asked.rung == _ASKS - 1:
             said = " ".join(replies.without_reasoning(reply.text).split())[:200]

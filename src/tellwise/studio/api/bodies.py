@@ -1,10 +1,12 @@
 """What the API is asked. Ranges are checked by the library, so its messages are the same here."""
 
 import base64
+import re
 from collections.abc import Iterable
 from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
+from urllib.parse import unquote_to_bytes
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, create_model, model_validator
 
@@ -56,7 +58,11 @@ class About(StyleBody):
     """Give `photo` or `image`."""
 
     photo: int | None = Field(default=None, description="A photo of the collection.")
-    image: str | None = Field(default=None, max_length=MOST_BYTES, description="A file, in base64.")
+    image: str | None = Field(
+        default=None,
+        max_length=MOST_BYTES,
+        description="A file, in base64 or as a data: URL; in a multipart form, the file itself.",
+    )
 
     @model_validator(mode="after")
     def _has_one_image(self) -> Self:
@@ -69,10 +75,16 @@ class About(StyleBody):
 
 
 def content_of(text: str, field: str) -> bytes:
+    """From base64 or a data: URL. No other URL is fetched."""
+    if head := re.match(r"(?i)\s*data:[^,]*?(;base64)?,", text):
+        content = unquote_to_bytes(text[head.end() :].encode(errors="replace"))
+        if not head[1]:
+            return content
+        text = content.decode("latin-1")
     try:
         return base64.b64decode("".join(text.split()), validate=True)
     except ValueError:
-        raise RequestError(f"{field} must be a file's bytes in base64") from None
+        raise RequestError(f"{field} must be a file's bytes in base64, or a data: URL") from None
 
 
 class CaptionBody(About, Steered):

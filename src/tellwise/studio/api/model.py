@@ -20,12 +20,13 @@ from tellwise.studio.api.bodies import (
     ScoreBody,
     TagsBody,
 )
+from tellwise.studio.api.forms import FormRoute
 from tellwise.studio.worker import Priority
 
 if TYPE_CHECKING:
     from tellwise.captioner import Seen
 
-router = APIRouter(tags=["model"])
+router = APIRouter(tags=["model"], route_class=FormRoute)
 
 _Result = TypeVar("_Result")
 

@@ -13,6 +13,7 @@ from tellwise.collection.store.collection import Order, UnknownPhotoError, View
 from tellwise.errors import RequestError
 from tellwise.studio.api import BINARY_BODY, Here
 from tellwise.studio.api.bodies import Draft, Edit
+from tellwise.studio.api.forms import file_in, is_form
 from tellwise.studio.records import Listing, PhotoRecord
 
 router = APIRouter(tags=["photos"])
@@ -63,12 +64,15 @@ def photos(
 
 
 @router.post("/photos", status_code=201, openapi_extra=BINARY_BODY)
-async def upload(name: str, request: Request, response: Response, here: Here) -> PhotoRecord:
-    """Copy an image, the body itself, into the folder. No file is replaced.
+async def upload(request: Request, response: Response, here: Here, name: str = "") -> PhotoRecord:
+    """Copy an image, the body itself or a form's file, into the folder. No file is replaced.
 
     The answer's Tellwise-Duplicate header is `true` if the same file was there already.
     """
-    photo, is_new = await run_in_threadpool(here.folder.add, name, await request.body())
+    own_name, content = await file_in(request) if is_form(request) else ("", await request.body())
+    if not (name := name or own_name):
+        raise RequestError("name: the file needs one")
+    photo, is_new = await run_in_threadpool(here.folder.add, name, content)
     response.headers["Tellwise-Duplicate"] = "false" if is_new else "true"
     return await run_in_threadpool(here.record, photo)
 

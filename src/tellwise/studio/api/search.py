@@ -11,10 +11,11 @@ from tellwise.collection.store.collection import View
 from tellwise.collection.store.database import storable
 from tellwise.studio.api import Here
 from tellwise.studio.api.bodies import Body, content_of
+from tellwise.studio.api.forms import FormRoute
 from tellwise.studio.guard import MOST_BYTES
 from tellwise.studio.records import Duplicates, HitRecord, Hits, IndexProgress
 
-router = APIRouter(tags=["search"])
+router = APIRouter(tags=["search"], route_class=FormRoute)
 
 _WAIT = "Whether to finish the index first. If not, the answer is from what it holds so far."
 
