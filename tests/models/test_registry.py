@@ -34,7 +34,7 @@ def test_a_new_model_fills_a_collection(cli, photos):
         (
             "base",
             "--language=de",
-            "cannot write in another language; use a server's model or an hf",
+            "cannot write in another language; use a server's model",
         ),
         ("base", "--instruction=Rhyme", "cannot follow an instruction"),
     ],

@@ -20,7 +20,7 @@ def test_a_forms_fields_get_their_types_and_a_text_stays_one(studio, api, folder
     data = {"neutral": "true", "prefix": "123", "avoid": ["a", "b"], "focus": "[[0, 0, 9, 9]]"}
     api.ok("POST", "caption", files={"image": (folder / "b.png").read_bytes()}, data=data)
     expected = {"neutral": True, "prefix": "123", "avoid": ["a", "b"], "focus": [(0, 0, 9, 9)]}
-    assert studio.model.calls[-1].choices == expected
+    assert {name: studio.model.calls[-1].asked[name] for name in expected} == expected
 
 
 def test_a_form_adds_a_photo_under_its_own_name(api, folder):

@@ -32,7 +32,7 @@ class Asked:
 
     @property
     def is_question(self):
-        return "?" in self.turns[0]
+        return "Answer briefly" in self.turns[0] or "Answer yes or no" in self.turns[0]
 
 
 @dataclass

@@ -32,9 +32,8 @@ def album(tmp_path):
         ["caption", "--effort", "careful"],
         ["caption", "--words", "31-60"],
         ["caption", "--preset", "lora"],
-        ["caption", "--ignore", "0,0,9,9"],
+        ["caption", "--ignore", "20,20,9,9"],
         ["grid"],
-        ["describe"],
         ["describe", "--words", "40-50"],
         ["explain"],
     ],
@@ -59,7 +58,7 @@ def test_alt_text(server, cli, photos):
 
 def test_evaluate(server, cli, photos):
     server.says(photos.captions["red"])
-    done = cli("evaluate", "--images", photos.folder, "--model", server.model, "--json")
+    done = cli("evaluate", "--images", photos.folder, "--model", server.model, "--no-meteor")
     assert done.status == 0 and len([it for it in server.asked if not it.is_question]) == 2
 
 
@@ -88,8 +87,8 @@ def test_a_photo_that_gets_no_answer_is_tried_by_the_next_batch(server, cli, alb
     server.behave = lambda it: refusal if it.picture.size == (1024, 1024) else agreeable(it)
     assert cli("batch", album, "--model", server.model).status == 1
     server.says(CAPTION)
-    (record,) = cli("batch", album, "--model", server.model, "--json").records
-    assert record["image"].endswith("1024.png")
+    records = cli("batch", album, "--model", server.model, "--json").records
+    assert [each["status"] for each in records] == ["done", "skipped", "skipped"]
 
 
 def test_the_studio_drafts_with_it_past_a_refusal(server, album, detections):

@@ -102,3 +102,6 @@ def test_a_sentence_is_shortened_only_where_it_stays_whole():
         "A man stands next to a bunch of bananas",
         "A man stands",
     ]
+    assert (
+        repairs.shortened("A sink, a fan, a mirror, and a bin")[0] == "A sink, a fan and a mirror"
+    )

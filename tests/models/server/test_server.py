@@ -43,6 +43,11 @@ def test_a_stubborn_model_is_mended_or_reported(server, caption, reply, style, e
     assert (result.caption, result.unmet, result.met) == (expected, unmet, not unmet)
 
 
+def test_a_model_that_stays_too_brief_is_asked_for_detail_and_cut(server, caption):
+    server.behave = lambda it: ESSAY if "in detail" in it.turns[0] else "A dog."
+    assert caption(words=(7, 9), effort="quick").caption == CAPTION
+
+
 def test_the_dial_is_measured_and_a_miss_gets_an_example(server, caption):
     server.says(CAPTION, "An animal is on some furniture.")
     result = caption(imageability=1, effort="quick")

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 from PIL import Image
@@ -19,6 +19,7 @@ from tellwise.language.languages import full_stop_of
 from tellwise.language.lexicon import Lexicon
 from tellwise.models.engine.side_by_side import side_by_side
 from tellwise.models.instructions import (
+    asking_for_detail,
     copies_example,
     fitted,
     instruction_for,
@@ -38,12 +39,13 @@ from tellwise.search.limits import with_miss
 
 _ASKS = 4
 _TRIES_WHEN_EMPTY = 3
+_MOST_CLAUSES = 3
 _TEMPERATURE = 0.7
 _TOKENS_A_WORD, _TOKENS_OF_PREAMBLE, _TOKENS_OF_ANSWER, _TOKENS_OF_THOUGHT = 2, 40, 24, 4096
 _WITHOUT_THOUGHT = {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
 # No likelihood is known, so a sentence's score tells only how it came about.
 _SAMPLED, _REPAIRED = -0.1, -0.3
-_COST_OF_OTHER_OPENING = 5.0
+_COST_OF_A_MISS = 5.0
 
 
 class Upload:
@@ -84,6 +86,17 @@ class ServerModel(SearchingModel[Upload, Upload]):
         climb = super().propose
         return side_by_side(lambda job: climb([job], lexicon)[0], jobs, self.batch_size)
 
+    def search_once(self, jobs: Sequence[Job[Upload]], lexicon: Lexicon) -> list[list[Proposal]]:
+        """A miss is corrected once, since nothing else holds the model to the limits."""
+
+        def twice(job: Job[Upload]) -> list[Proposal]:
+            found = best_first(self._try(Try(job, job.attempts[0]), lexicon))
+            if found and found[0].checked.shortfall:
+                found += self._try(Try(job, job.attempts[0], found[0], 1), lexicon)
+            return best_first(found)
+
+        return side_by_side(twice, jobs, self.batch_size)
+
     def ladder(self, job: Job[Upload]) -> list[Attempt]:
         return [job.attempts[0]] * _ASKS
 
@@ -123,18 +136,15 @@ class ServerModel(SearchingModel[Upload, Upload]):
 
     def _try(self, asked: Try[Upload], lexicon: Lexicon) -> list[Proposal]:
         job, attempt, nearest = asked.job, asked.attempt, asked.nearest
-        turns = [instruction_for(job, attempt)]
-        if nearest:
-            turns += [nearest.sentence, _correction(job, attempt, nearest)]
-        options = {"temperature": _TEMPERATURE if asked.rung else 0, "seed": asked.rung}
+        turns = _turns(asked)
+        is_greedy = not asked.rung or (nearest and len(turns) == 1)
+        options = {"temperature": 0 if is_greedy else _TEMPERATURE, "seed": asked.rung}
         tokens_a_word = _TOKENS_A_WORD if job.request.is_english else 3 * _TOKENS_A_WORD
         tokens = _TOKENS_OF_PREAMBLE + tokens_a_word * attempt.rules.most_words
         reply = self._chat(job.start, turns, tokens, **options)
         sentences = replies.sentences_in(reply.text, is_cut=reply.is_cut)
         if nearest:
             sentences = [it for it in sentences if not copies_example(it, nearest.sentence)]
-        if job.prompt:  # Its planner bans words that the request does not know of.
-            sentences = [it for it in sentences if not attempt.rules.banned.first(it)]
         is_last = asked.rung >= _ASKS - 1
         if not sentences and not nearest and asked.rung == _ASKS - 1:
             said = " ".join(replies.without_reasoning(reply.text).split())[:200]
@@ -146,7 +156,8 @@ class ServerModel(SearchingModel[Upload, Upload]):
             stop = full_stop_of(job.request.language)
             earlier = [nearest.sentence.removesuffix(stop)] if nearest else []
             texts = dict.fromkeys(_repaired(job, [*earlier, *texts]), _REPAIRED) | texts
-        return [_proposal(job, text, score, lexicon, is_last) for text, score in texts.items()]
+        found = [_proposal(job, text, score, lexicon, is_last) for text, score in texts.items()]
+        return [_held_to_bans(it, attempt) for it in found] if job.prompt else found
 
     def _chat(self, upload: Upload, turns: Sequence[str], tokens: int, **options: Any) -> Reply:
         """turns: the user's and the model's, by turns. The reply is never empty."""
@@ -198,23 +209,41 @@ def _has_thought(reply: Reply) -> bool:
     return reply.has_reasoning or len(replies.without_reasoning(reply.text)) < len(reply.text) / 2
 
 
-def _correction(job: Job, attempt: Attempt, nearest: Proposal) -> str:
+def _turns(asked: Try[Upload]) -> list[str]:
+    """A reply that is still too short gives way to a long one, since that can be cut."""
+    job, attempt, nearest = asked.job, asked.attempt, asked.nearest
+    if not nearest:
+        return [instruction_for(job, attempt)]
+    fewest, _ = job.request.words or (0, 0)
+    if asked.rung == _ASKS - 1 and nearest.checked.caption.words < fewest:
+        return [asking_for_detail(job, attempt)]
+    correction = _correction(job, attempt, nearest, example=asked.rung == 1)
+    return [instruction_for(job, attempt), nearest.sentence, correction]
+
+
+def _correction(job: Job, attempt: Attempt, nearest: Proposal, *, example: bool) -> str:
     """What was missed. The level's number means nothing to the model, so its rule is repeated."""
     caption, level = nearest.checked.caption, job.request.level
     misses = [each for each in caption.unmet if not each.startswith("level ")]
     lines = [f"That misses the request: {'; '.join(misses)}."] if misses else []
     if level and level != caption.level:
         lines += [f"That is too {'specific' if caption.level > level else 'general'}."]
-        lines += [level_in_words(level, example=True)]
+        lines += [level_in_words(level, example=example)]
     length = length_in_words(job, attempt)
     return " ".join([*lines, f"Write it again as one sentence{length}, and nothing else."])
 
 
+def _held_to_bans(found: Proposal, attempt: Attempt) -> Proposal:
+    """A prompt's own plan may ban words that the request knows nothing of."""
+    word = attempt.rules.banned.first(found.sentence)
+    if not word or found.checked.shortfall:
+        return found
+    return replace(found, checked=with_miss(found.checked, f'uses "{word}"', _COST_OF_A_MISS))
+
+
 def _as_one(sentences: Sequence[str]) -> Iterator[str]:
-    """The first sentence, and the same with the second as a clause, in case it is too short."""
-    yield from sentences[:1]
-    if sentences[1:] and uncapitalised(sentences[1]) != sentences[1]:
-        yield f"{sentences[0]}; {uncapitalised(sentences[1])}"
+    """The first sentence, and the same with the next as clauses, in case it is too short."""
+    return accumulate(sentences[:_MOST_CLAUSES], lambda text, it: f"{text}; {uncapitalised(it)}")
 
 
 def _repaired(job: Job, texts: Sequence[str]) -> Iterator[str]:
@@ -233,4 +262,4 @@ def _proposal(job: Job, text: str, score: float, lexicon: Lexicon, is_last: bool
     if is_last:
         return after
     miss = f'does not begin with "{opening}"'
-    return replace(after, checked=with_miss(after.checked, miss, _COST_OF_OTHER_OPENING))
+    return replace(after, checked=with_miss(after.checked, miss, _COST_OF_A_MISS))

@@ -10,6 +10,7 @@ _FEWEST_WORDS = 3
 # What stands before one of these is seldom whole without it: "a bunch of", "next to".
 _BINDING = frozenset("of to a an the his her its their is are was were be as than".split())
 _NEEDS_MORE = re.compile(r"\b(?:\w+ed|next|close|made|full|between .*|both .*)$")
+_LAST_ITEM = re.compile(r", (an? [^,;]+)$")
 
 
 def shortened(sentence: str) -> list[str]:
@@ -19,7 +20,7 @@ def shortened(sentence: str) -> list[str]:
         is_break = words[end - 1][-1] in ",;" or words[end] in LINKS - _BINDING
         text = " ".join(words[:end]).rstrip(",;")
         if is_break and not _NEEDS_MORE.search(text) and not dangles(text):
-            found.append(text)
+            found.append(_LAST_ITEM.sub(r" and \1", text) if words[end - 1][-1] == "," else text)
     return found
 
 

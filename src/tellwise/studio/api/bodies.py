@@ -61,7 +61,7 @@ class About(StyleBody):
     image: str | None = Field(
         default=None,
         max_length=MOST_BYTES,
-        description="A file, in base64 or as a data: URL; in a multipart form, the file itself.",
+        description="A file, in base64 or as a data: URL, or a form's file.",
     )
 
     @model_validator(mode="after")
