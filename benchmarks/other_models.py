@@ -24,8 +24,8 @@ from tellwise.claims.checking import prepare, verdicts
 from tellwise.datasets import Photo, read_captions
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import score_text
-from tellwise.models.engine.side_by_side import side_by_side
 from tellwise.models.instructions import fitted, level_in_words
+from tellwise.models.side_by_side import side_by_side
 from tellwise.request import BANDS, LEVELS, Request
 from tellwise.scene import Models, Scene
 

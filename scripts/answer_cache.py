@@ -13,7 +13,7 @@ from tellwise.claims.asking import ask
 from tellwise.claims.parsing import statements
 from tellwise.claims.questions import Question, questions_for
 from tellwise.evaluation.run import scenes
-from tellwise.models.engine.side_by_side import side_by_side
+from tellwise.models.side_by_side import side_by_side
 from tellwise.scene import Models, Scene
 from tellwise.storage import cache_folder, replacing
 from tellwise.vision.detection import Detection

@@ -96,7 +96,7 @@ def main(data: Path, start: Path, usual: Path, out: Path) -> None:
         return (features[path], choices[path]), (features[course.paths[other]], lessons)
 
     out.mkdir(parents=True, exist_ok=True)
-    job = loop.Job(
+    job = loop.Task(
         PreferenceLoss(base, decoder),
         adamw(decoder, _RECIPE),
         batch,

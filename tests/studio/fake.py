@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from tellwise.boxes import Box
 from tellwise.cli import main
 from tellwise.images import load_image
-from tellwise.models.engine.interruption import checkpoint
+from tellwise.models.interruption import checkpoint
 from tellwise.ranking.rankers import best_of, open_ranker
 from tellwise.request import BANDS, LEVELS, Request
 from tellwise.results import (

@@ -26,7 +26,7 @@ class Distance(torch.nn.Module):
         return (self.place - target).square().sum() / 2
 
 model = Distance()
-job = loop.Job(
+job = loop.Task(
     model,
     torch.optim.SGD(model.parameters(), 0.5),
     batch=lambda number: number,

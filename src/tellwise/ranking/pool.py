@@ -18,6 +18,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Pool:
+    """One picture's candidates, with the evidence that rankers order them by."""
+
     entries: tuple[Entry, ...]
     """The first is the caption that one gets without asking for candidates."""
     detections: tuple[Detection, ...] | None = None

@@ -29,6 +29,8 @@ _SHORT_AND_LONG = ((7, 8), (13, 16))
 
 @dataclass(frozen=True)
 class Attempt:
+    """One rung of the retry ladder: the rules, the beam width and what the model is told."""
+
     rules: Rules
     width: int
     aim: tuple[int, int] | None

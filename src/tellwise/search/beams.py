@@ -43,6 +43,8 @@ class Beam:
 
 @dataclass(frozen=True)
 class Proposal:
+    """A model's finished sentence, measured against the request."""
+
     checked: Checked
     score: float
     """Mean merit a token."""
@@ -59,6 +61,8 @@ class _Option(NamedTuple):
 
 @dataclass
 class BeamSearch:
+    """One sentence's beams. The caller runs the model, and passes in each step's probabilities."""
+
     vocabulary: Vocabulary
     rules: Rules
     width: int

@@ -18,6 +18,8 @@ _CLOSING_MARKS = tuple(".!?")
 
 @dataclass(frozen=True)
 class Frame:
+    """The user's prefix, subject and suffix, and how they join the model's sentence."""
+
     prefix: str = ""
     """Stands before the sentence; the model does not see it."""
     opening: str = ""

@@ -29,6 +29,8 @@ _COST_OF_BROKEN_SENTENCE = 1000.0
 
 @dataclass(frozen=True)
 class Checked:
+    """A caption, and how far it is from its limits."""
+
     caption: Caption
     shortfall: float
     """0 if every limit is met; otherwise, the larger the further off."""

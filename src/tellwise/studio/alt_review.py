@@ -12,7 +12,7 @@ from typing import Any
 from fastapi import FastAPI, HTTPException, Response
 from pydantic import BaseModel, Field
 
-from tellwise.models.engine.interruption import Interrupted, interrupted_when
+from tellwise.models.interruption import Interrupted, interrupted_when
 from tellwise.pages.approval import Approvals, Item
 from tellwise.pages.context import Context
 from tellwise.pages.fill import shown_by

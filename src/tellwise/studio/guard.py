@@ -47,6 +47,8 @@ def token_for(address: str, chosen: str | None) -> str | None:
 
 
 class Guard:
+    """Refuses other sites' pages, wrong tokens and oversized bodies before any route runs."""
+
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self._app, self._token = app, token
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeVar
 
-from tellwise.models.engine.interruption import Interrupted, interrupted_when
+from tellwise.models.interruption import Interrupted, interrupted_when
 from tellwise.studio.errors import BusyError
 
 MOST_WAITING = 64

@@ -118,7 +118,7 @@ def train_adapter(
     _log.info("Training on %s%s", accelerator.device, " in int8" if int8 else "")
     decoder = Decoder(base, start, FrozenInt8 if int8 else Frozen).to(accelerator.device)
     described = [base.name, seed, replace(recipe, epochs=1), course.content]
-    job = loop.Job(
+    job = loop.Task(
         model=SentenceLoss(base, decoder),
         optimiser=adamw(decoder, recipe),
         batch=_batches(course, features, recipe, seed),

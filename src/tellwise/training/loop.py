@@ -44,7 +44,7 @@ def usual_rate(step: int, spent: float) -> float:
 
 
 @dataclass(frozen=True)
-class Job:
+class Task:
     model: torch.nn.Module
     """Called with a batch; returns the loss."""
     optimiser: torch.optim.Optimizer
@@ -61,11 +61,11 @@ class Job:
     clip: float = 1.0
 
 
-def run(job: Job, budget: Budget, checkpoint: Path, accelerator: Accelerator) -> int:
+def run(task: Task, budget: Budget, checkpoint: Path, accelerator: Accelerator) -> int:
     """Train until the budget is spent, and return the number of steps made in all."""
-    peak_rates = [group["lr"] for group in job.optimiser.param_groups]
-    step, seconds = _resume(job, checkpoint)
-    model, optimiser = accelerator.prepare(job.model, job.optimiser)
+    peak_rates = [group["lr"] for group in task.optimiser.param_groups]
+    step, seconds = _resume(task, checkpoint)
+    model, optimiser = accelerator.prepare(task.model, task.optimiser)
     saved_at = seconds
     losses: deque[float] = deque(maxlen=50)
     is_main = accelerator.is_main_process
@@ -77,10 +77,10 @@ def run(job: Job, budget: Budget, checkpoint: Path, accelerator: Accelerator) ->
         while (spent := budget.spent(step, seconds)) < 1:
             started = time.monotonic()
             for group, peak in zip(optimiser.param_groups, peak_rates, strict=True):
-                group["lr"] = peak * job.rate(step, spent)
-            loss = model(job.batch(step * accelerator.num_processes + accelerator.process_index))
+                group["lr"] = peak * task.rate(step, spent)
+            loss = model(task.batch(step * accelerator.num_processes + accelerator.process_index))
             accelerator.backward(loss)
-            accelerator.clip_grad_norm_(model.parameters(), job.clip)
+            accelerator.clip_grad_norm_(model.parameters(), task.clip)
             optimiser.step()
             optimiser.zero_grad()
             # Averaged, so that every process agrees on when the time is up.
@@ -95,44 +95,46 @@ def run(job: Job, budget: Budget, checkpoint: Path, accelerator: Accelerator) ->
             before, spent = spent, min(budget.spent(step, seconds), 1)
             report(100 * spent, f"step {step}, loss {sum(losses) / len(losses):.3f}")
             if is_main and (spent == 1 or seconds - saved_at >= _SECONDS_BETWEEN_SAVES):
-                _save(job, checkpoint, step, seconds)
-                job.export()
+                _save(task, checkpoint, step, seconds)
+                task.export()
                 saved_at = seconds
             is_due = int(spent * _VALIDATIONS) > int(before * _VALIDATIONS)
-            if is_main and is_due and (held_out := _validate(job)) is not None:
+            if is_main and is_due and (held_out := _validate(task)) is not None:
                 log("loss/validation", held_out, step)
                 _log.info("Validation loss after step %s: %.3f", step, held_out)
     if is_main and not losses:
-        job.export()
+        task.export()
     accelerator.wait_for_everyone()
     return step
 
 
-def _validate(job: Job) -> float | None:
+def _validate(task: Task) -> float | None:
     """The mean loss on held-out batches, with the same random draws every time."""
-    job.model.eval()
+    task.model.eval()
     with torch.no_grad(), torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)
-        losses = [job.model(batch).item() for batch in job.validation()]
-    job.model.train()
+        losses = [task.model(batch).item() for batch in task.validation()]
+    task.model.train()
     return sum(losses) / len(losses) if losses else None
 
 
-def _trained(job: Job) -> dict[str, torch.nn.Parameter]:
-    return {name: value for name, value in job.model.named_parameters() if value.requires_grad}
+def _trained(task: Task) -> dict[str, torch.nn.Parameter]:
+    return {name: value for name, value in task.model.named_parameters() if value.requires_grad}
 
 
-def _save(job: Job, path: Path, step: int, seconds: float) -> None:
+def _save(task: Task, path: Path, step: int, seconds: float) -> None:
     tensors = {}
-    for name, parameter in _trained(job).items():
+    for name, parameter in _trained(task).items():
         tensors[f"{name}/weight"] = parameter.detach()
-        tensors |= {f"{name}/{key}": value for key, value in job.optimiser.state[parameter].items()}
-    about = {"version": _VERSION, "fingerprint": job.fingerprint, "step": step, "seconds": seconds}
+        tensors |= {
+            f"{name}/{key}": value for key, value in task.optimiser.state[parameter].items()
+        }
+    about = {"version": _VERSION, "fingerprint": task.fingerprint, "step": step, "seconds": seconds}
     with replacing(path) as draft:
         draft.write_bytes(save(tensors, {key: str(value) for key, value in about.items()}))
 
 
-def _resume(job: Job, path: Path) -> tuple[int, float]:
+def _resume(task: Task, path: Path) -> tuple[int, float]:
     if not path.is_file():
         return 0, 0.0
     try:
@@ -145,17 +147,17 @@ def _resume(job: Job, path: Path) -> tuple[int, float]:
         raise ModelError(f"{path}: damaged; delete it to start again") from error
     if version > _VERSION:
         raise ModelError(f"{path}: made by a newer Tellwise; upgrade to resume it")
-    if fingerprint != job.fingerprint:
+    if fingerprint != task.fingerprint:
         raise RequestError(
             f"{path.parent} holds a run with other captions, recipe or seed; choose another --out"
         )
-    parameters = _trained(job)
+    parameters = _trained(task)
     for key, value in tensors.items():
         name, _, part = key.partition("/")
         if part == "weight":
             parameters[name].data.copy_(value)
         else:
-            job.optimiser.state[parameters[name]][part] = value
-    job.optimiser.load_state_dict(job.optimiser.state_dict())  # moves the state to its device
+            task.optimiser.state[parameters[name]][part] = value
+    task.optimiser.load_state_dict(task.optimiser.state_dict())  # moves the state to its device
     _log.info("Resuming after step %s", step)
     return step, seconds

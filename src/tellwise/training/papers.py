@@ -120,7 +120,7 @@ class Run:
         settings = {name: it for name, it in asdict(self._recipe).items() if name not in lengths}
         _log.info("Training on %s%s", self.accelerator.device, " in bf16" if self._bf16 else "")
         described = _digest([self.options.seed, settings, content])
-        whole = loop.Job(
+        whole = loop.Task(
             _Loss(module, self.autocast), optimiser, seeded, fingerprint=described, **job
         )
         path = self.options.out / f"{checkpoint}.safetensors"

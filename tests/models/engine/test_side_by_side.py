@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from tellwise import Captioner
-from tellwise.models.engine.interruption import Interrupted, checkpoint, interrupted_when
-from tellwise.models.engine.side_by_side import side_by_side
+from tellwise.models.interruption import Interrupted, checkpoint, interrupted_when
+from tellwise.models.side_by_side import side_by_side
 
 pytestmark = pytest.mark.filterwarnings("ignore::tellwise.UnmetLimitWarning")
 PICTURES = [

@@ -51,6 +51,8 @@ class Model(Protocol):
 
 @dataclass(frozen=True)
 class BatchJob:
+    """A batch's model, style and outputs, checked as it is made. Ray sends it to workers."""
+
     choices: Mapping[str, Any] = field(default_factory=dict)
     """The keywords of `Captioner.stream`."""
     model: str | None = None

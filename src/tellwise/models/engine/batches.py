@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from tellwise.errors import ModelError
 from tellwise.models.engine.backend import Backend
-from tellwise.models.engine.side_by_side import side_by_side
+from tellwise.models.side_by_side import side_by_side
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")

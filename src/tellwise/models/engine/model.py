@@ -28,10 +28,10 @@ from tellwise.models.engine.quick import quick_model
 from tellwise.models.engine.reader import Reader
 from tellwise.models.engine.reading import ImageEncoder, Reading
 from tellwise.models.engine.runtimes import open_backend
-from tellwise.models.engine.side_by_side import side_by_side
 from tellwise.models.engine.stepper import Lane, run_searches
 from tellwise.models.protocol import UNADAPTED, Job, Question
 from tellwise.models.searching import SearchingModel, Try, beam_search
+from tellwise.models.side_by_side import side_by_side
 from tellwise.search.attempts import Attempt
 from tellwise.search.beams import Proposal
 

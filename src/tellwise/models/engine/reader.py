@@ -28,6 +28,8 @@ Questions = Sequence[tuple[str, Sequence[str]]]
 
 
 class Reader:
+    """Runs the decoder over given tokens: prefixes, questions, likelihoods and attention."""
+
     def __init__(self, base: BaseModel, backend: Backend) -> None:
         self.base = base
         self.backend = backend

@@ -13,7 +13,7 @@ from tellwise.models.engine.batches import fitted, in_batches
 from tellwise.models.engine.context import Context
 from tellwise.models.engine.reader import Reader
 from tellwise.models.engine.runtimes import open_batch_encoder
-from tellwise.models.engine.side_by_side import side_by_side
+from tellwise.models.side_by_side import side_by_side
 
 
 class Reading:

@@ -16,10 +16,10 @@ from tellwise.models.engine.base import BaseModel
 from tellwise.models.engine.batches import fitted
 from tellwise.models.engine.beam_memory import BeamMemory
 from tellwise.models.engine.context import Context
-from tellwise.models.engine.interruption import checkpoint
 from tellwise.models.engine.prompt import OPENER
 from tellwise.models.engine.selection import Selected, Selection
-from tellwise.models.engine.side_by_side import side_by_side
+from tellwise.models.interruption import checkpoint
+from tellwise.models.side_by_side import side_by_side
 from tellwise.search.beams import BeamSearch
 from tellwise.search.shortlist import Shortlist
 

@@ -12,7 +12,7 @@ from torch import Tensor
 from transformers import DynamicCache
 
 from tellwise.errors import ModelError
-from tellwise.models.engine.interruption import checkpoint
+from tellwise.models.interruption import checkpoint
 
 _ATTENTION = {"full_attention", "sliding_attention"}
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from tellwise.errors import ModelError, NoAnswerError, RequestError
-from tellwise.models.engine.interruption import checkpoint
+from tellwise.models.interruption import checkpoint
 
 _PAUSES = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 """In seconds, before each further try."""

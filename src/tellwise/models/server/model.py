@@ -17,7 +17,6 @@ from tellwise.errors import ModelError, NoAnswerError
 from tellwise.language.grammar import uncapitalised, whole_part
 from tellwise.language.languages import full_stop_of
 from tellwise.language.lexicon import Lexicon
-from tellwise.models.engine.side_by_side import side_by_side
 from tellwise.models.instructions import (
     asking_for_detail,
     copies_example,
@@ -32,6 +31,7 @@ from tellwise.models.searching import SearchingModel, Try
 from tellwise.models.server import repairs, replies
 from tellwise.models.server.answers import logprobs_of
 from tellwise.models.server.client import Client, Reply
+from tellwise.models.side_by_side import side_by_side
 from tellwise.search.attempts import Attempt, variations
 from tellwise.search.beams import Proposal
 from tellwise.search.ladder import best_first, distinct

@@ -1,4 +1,4 @@
-"""Lets whoever runs the engine end a long call between two steps of the decoder."""
+"""Lets whoever runs a model end a long call between two of its steps."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

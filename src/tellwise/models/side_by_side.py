@@ -1,11 +1,11 @@
-"""Runs independent pieces of the engine's work at the same time."""
+"""Runs independent pieces of a model's work at the same time."""
 
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from tellwise.models.engine.interruption import checkpoint, current_condition, interrupted_when
+from tellwise.models.interruption import checkpoint, current_condition, interrupted_when
 
 _Piece = TypeVar("_Piece")
 _Result = TypeVar("_Result")
@@ -24,7 +24,7 @@ def side_by_side(
             checkpoint()
             return work(piece)
 
-    with ThreadPoolExecutor(threads, "tellwise-engine") as pool:
+    with ThreadPoolExecutor(threads, "tellwise-model") as pool:
         try:
             return list(pool.map(run, pieces))
         finally:
