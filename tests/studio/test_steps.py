@@ -127,7 +127,7 @@ def test_a_wrong_step_is_refused_with_its_cause_and_stores_nothing(api):
         ("steps", {"kind": "pick", "candidates": blank, "choice": 0}, "some text"),
         ("steps", {"kind": "reject", "candidates": offered, "choice": 0}, "no other candidate"),
         ("steps", {"kind": "type", "spell": "1", "caption": "a\0"}, "not valid text"),
-        ("steps", {"kind": "steer", "steering": {}, "asked": {"words": 1}}, "from 4 to 30"),
+        ("steps", {"kind": "steer", "steering": {}, "asked": {"words": 1}}, "from 4 to 150"),
         ("redo", {}, "no change to redo"),
         ("clash", {"text": "Any.", "use": "file"}, "clashes with that text"),
     ]:
