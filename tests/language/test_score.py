@@ -136,3 +136,7 @@ def test_typed_captions_become_one_sentence(typed, expected):
 def test_a_trigger_word_leaves_the_level_alone(text):
     for marked in (f"ohwx, {text}", text.replace("A ", "A sks ", 1)):
         assert tellwise.score(marked).level == tellwise.score(text).level
+
+
+def test_the_most_imageable_nouns_alone_are_still_plain():
+    assert tellwise.score("A dog is on a bed.").level == 3

@@ -26,7 +26,7 @@ from tellwise.language.word_classes import (
 )
 from tellwise.results import Score, WordScore
 
-LEVEL_EDGES = (0.34, 0.5, 0.66, 0.81)
+LEVEL_EDGES = (0.34, 0.5, 0.67, 0.82)
 GENERAL_NOUN = "general noun"
 
 _RATING_WEIGHT = 0.4
