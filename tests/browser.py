@@ -16,8 +16,9 @@ _LOCAL = (None, "localhost", "127.0.0.1", "::1")
 @pytest.fixture(scope="module")
 def browser():
     """Not for the whole session: while Playwright runs, no other test could start an event loop."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=60_000)  # on a busy machine, a decoder takes seconds to start
     executable = require("Chromium")
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=executable, args=_QUIET)

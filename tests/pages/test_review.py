@@ -16,7 +16,7 @@ from tests.pages.documents import word
 from tests.studio.serving import Client, until
 
 
-def reviewing(monkeypatch, person):
+def reviewing(monkeypatch, person, at_end=lambda: None):
     """Has `person` use the review's address, and then end it as Ctrl-C does."""
     run = AltReview.run
 
@@ -26,6 +26,7 @@ def reviewing(monkeypatch, person):
         try:
             person(address_of(listener, None))
         finally:
+            at_end()
             review.server.should_exit = True
             server.join()
 
@@ -48,7 +49,7 @@ def test_only_what_is_approved_is_written(cli, site, model, photo, tab, axe, mon
     )
     model.read = {"kind": "photo", "printed": ("<b>Pier 3",)}
     may_write = threading.Event()
-    model.meanwhile = lambda: may_write.wait(30)
+    model.meanwhile = lambda: may_write.wait()
 
     def person(address):
         tab.goto(address)
@@ -86,7 +87,7 @@ def test_only_what_is_approved_is_written(cli, site, model, photo, tab, axe, mon
         tab.reload()
         expect(fields.nth(4)).to_have_value("Second thoughts")
 
-    reviewing(monkeypatch, person)
+    reviewing(monkeypatch, person, at_end=may_write.set)
     result = cli("alt", ".", "--review", "--no-browser")
     assert result.status == 0 and "4 written, 1 not approved" in result.err
     assert page.read_text().startswith("Edited meanwhile.")
