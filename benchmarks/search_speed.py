@@ -1,6 +1,6 @@
 """How fast the search index is built and answers, and the memory that it takes.
 
-Usage: python -m benchmarks.search_speed rate PHOTOS [--photos 64]
+Usage: python -m benchmarks.search_speed rate PHOTOS [--photos 96]
        python -m benchmarks.search_speed scale PHOTOS [--photos 100000 1000000]
 
 `scale` makes collections with no files behind them, and keeps them in the cache for the next run.
@@ -138,6 +138,6 @@ if __name__ == "__main__":
     given = parser.parse_args()
     photos = sorted(it for it in given.folder.iterdir() if it.suffix.lower() in IMAGE_SUFFIXES)
     if given.part == "rate":
-        rate(photos[: 1 + (given.photos or [64])[0]])
+        rate(photos[: 1 + (given.photos or [96])[0]])
     else:
         scale(photos[:16], given.photos or [100_000, 1_000_000])

@@ -21,7 +21,7 @@ Flags = NDArray[np.bool_]
 FIELD_WEIGHTS: dict[Field, float] = {
     "person": 1.0, "model": 1.0, "tags": 1.0, "printed": 0.7, "name": 0.7,
 }  # fmt: skip
-LEAST_COSINE = 0.6
+LEAST_COSINE = 0.63
 """Between two pictures, for one to be like the other."""
 POINTS_A_COSINE = 30.0
 
