@@ -1,4 +1,4 @@
-"""Teach a caption adapter from scratch, on people's captions and the model-labelled ladders.
+"""Teach a caption adapter people's captions and the model-labelled ladders.
 
 At each noun it also learns the base model's own choices, so that a few thousand everyday photos do
 not make it forget rarer names.
@@ -21,11 +21,12 @@ from tellwise.language.grammar import dangles, has_doubled_word, has_preamble
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import score_text
 from tellwise.language.tagging import Part, tag
-from tellwise.models.engine.adapter import DEFAULT_LAYOUT, Adapter
 from tellwise.models.engine.prompt import QUESTION
+from tellwise.ranking.consensus import consensus
+from tellwise.ranking.phrases import words_of
 from tellwise.training.examples import Example, make_example
 
-_UNWANTED = re.compile(r"^(an? (image|picture|photo) of|this|there|here)\b|[()?!;]", re.IGNORECASE)
+_UNWANTED = re.compile(r"^(an? (image|picture|photo) of|this|there|here)\b|[()?!]", re.IGNORECASE)
 _DRAWS = 4  # of each caption's controls
 _TIMES_A_WILD_PICTURE = 2
 _WEIGHT_OF_BASE, _SOFTNESS = 0.4, 1.5
@@ -40,9 +41,17 @@ def is_tidy(text: str) -> bool:
     )
 
 
+def most_agreed(captions: list[str]) -> list[str]:
+    """Those that say what the photo's others say come first: they are the truest and plainest."""
+    if len(captions) < 2:
+        return captions
+    return [captions[at] for at in consensus(list(map(words_of, captions))).argsort()[::-1]]
+
+
 def prepared(labels: Labels) -> list[Prepared]:
     found = []
-    for each in (*map(Reference, filter(is_tidy, labels.people)), *labels.ladder):
+    people = [Reference(it) for it in labels.people if is_tidy(it) and ";" not in it]
+    for each in (*people, *labels.ladder):
         level = score_text(each.text, Lexicon()).level
         if each.level and abs(level - each.level) > 1:
             continue
@@ -92,12 +101,16 @@ class Course:
 
 
 def main() -> None:
-    options = run.parser(__doc__).parse_args()
-    base, labels = run.base_of(options), labels_in(options.data)
+    parser = run.parser(__doc__)
+    parser.add_argument("--people", type=int, default=5, help="how many of their captions a photo")
+    options = parser.parse_args()
+    base, labels = run.base_of(options), run.chosen(options, labels_in(options.data))
+    for own in labels.values():
+        own.people = most_agreed(own.people)[: options.people]
     course = Course(labels)
     images = image_tokens(base, list(labels), options.cache / "images.pt")
-    network = Network(base, Adapter.untrained(base.decoder, DEFAULT_LAYOUT))
-    trainer = run.Trainer(network, options, 1.5e-3, 8e-3)
+    network = Network(base, run.starting_adapter(options, base))
+    trainer = run.Trainer(network, options, *((6e-4, 1.5e-3) if options.start else (1.5e-3, 8e-3)))
     for _ in trainer:
         trainer.step(course.loss(network, images, options.batch))
     trainer.save("taught")

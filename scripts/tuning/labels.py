@@ -12,6 +12,7 @@ from tellwise.datasets import Reference
 from tellwise.language.grammar import as_sentence
 
 LABELS = Path(__file__).parents[2] / "data"
+UNSUITABLE = {"000000508730.webp"}  # unclothed children
 
 
 @dataclass
@@ -49,7 +50,11 @@ def labels_in(data: Path, splits: tuple[str, ...] = ("train", "extra")) -> dict[
             found[data / "coco" / row["file_name"]].others.append(row["text"])
         for row in rows_of("facts"):
             found[data / row["file_name"]].facts += row["facts"]
-    return {path: own for path, own in found.items() if own.people or own.ladder}
+    return {
+        path: own
+        for path, own in found.items()
+        if (own.people or own.ladder) and path.name not in UNSUITABLE
+    }
 
 
 def marked_in(data: Path, name: str) -> list[Marked]:

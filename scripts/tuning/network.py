@@ -19,14 +19,17 @@ from tellwise.models.engine.adapter import Adapter
 from tellwise.models.engine.backend import HIDDEN, Tokens
 from tellwise.models.engine.base import TEXT, BaseModel
 from tellwise.models.engine.controls import Controls
+from tellwise.models.engine.feature_cache import FeatureCache
+from tellwise.models.engine.runtimes import open_encoder
 from tellwise.models.engine.torch_backend.decoder import Decoder
 from tellwise.models.engine.torch_backend.encoder import Encoder
+from tellwise.models.engine.torch_backend.layers import Frozen, FrozenInt8
 from tellwise.search.rules import FULL_STOPS
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
-_HALF = torch.float16 if DEVICE.type == "cuda" else torch.bfloat16
-_ENCODED_AT_ONCE = 32 if DEVICE.type == "cuda" else 2
+_ON_GPU = DEVICE.type == "cuda"
+_ENCODED_AT_ONCE = 32
 _MOST_WORDS = 160
 
 
@@ -47,14 +50,17 @@ class Prefixes:
 
 
 def half() -> torch.autocast:
-    return torch.autocast(DEVICE.type, torch.bfloat16)
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=_ON_GPU)
 
 
 def image_tokens(base: BaseModel, photos: Sequence[Path], kept: Path) -> dict[Path, Tensor]:
-    """Each photo's tokens. Those in the file `kept` are not encoded again."""
+    """Each photo's tokens. On a GPU, those in the file `kept` are not encoded again."""
+    if not _ON_GPU:
+        cache = FeatureCache(base, "cpu", open_encoder(base, "cpu"))
+        return {path: torch.from_numpy(cache[path].tokens).half() for path in photos}
     known = torch.load(kept, DEVICE, weights_only=True) if kept.exists() else {}
     if missing := sorted({str(path) for path in photos} - known.keys()):
-        encoder, side = Encoder(base, _HALF).to(DEVICE), base.encoder.image_size
+        encoder, side = Encoder(base, torch.float16).to(DEVICE), base.encoder.image_size
         with ThreadPoolExecutor() as threads, torch.no_grad():
             tiles = threads.map(lambda path: base.pixels(load_image(path, min_side=side)), missing)
             for at in range(0, len(missing), _ENCODED_AT_ONCE):
@@ -67,10 +73,12 @@ def image_tokens(base: BaseModel, photos: Sequence[Path], kept: Path) -> dict[Pa
 
 
 class Network:
-    def __init__(self, base: BaseModel, adapter: Adapter) -> None:
+    def __init__(self, base: BaseModel, adapter: Adapter, *, int8: bool = not _ON_GPU) -> None:
         self.base = base
         torch.set_float32_matmul_precision("high")
-        self.decoder = Decoder(base, adapter, dtype=torch.bfloat16).to(DEVICE)
+        frozen = FrozenInt8 if int8 and FrozenInt8.is_supported() else Frozen
+        dtype = torch.bfloat16 if _ON_GPU else torch.float32
+        self.decoder = Decoder(base, adapter, frozen, dtype).to(DEVICE)
         self.decoder.readout.float()
         self.set_adapter(adapter)
         self._table = _tensor(base.weight(f"{TEXT}.embed_tokens.weight"))
@@ -104,7 +112,7 @@ class Network:
         bias = _bias(positions[:, :, None] >= positions[:, None])
         with half():
             _, memory = self.decoder(Tokens(embeddings, positions, off, bias), None)
-        return Prefixes(memory.bfloat16(), positions < _tensor(lengths)[:, None])
+        return Prefixes(memory, positions < _tensor(lengths)[:, None])
 
     def states(self, prefixes: Prefixes, groups: Sequence[Sequence[Row]]) -> Tensor:
         """The final state of every token of every row, one after another: [tokens, width]."""

@@ -17,7 +17,6 @@ from scripts.tuning import run
 from scripts.tuning.network import DEVICE, Network, Row, by_row, image_tokens
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import score_text
-from tellwise.models.engine.adapter import DEFAULT_LAYOUT, Adapter
 from tellwise.models.engine.controls import Controls
 from tellwise.training.examples import range_around
 
@@ -51,7 +50,6 @@ def _answer(network: Network, images: list[torch.Tensor], rows: list[dict]) -> l
 def main() -> None:
     parser = run.parser(__doc__)
     parser.add_argument("--rows", type=Path, required=True)
-    parser.add_argument("--start", type=Path, help="an adapter that knows the controls already")
     parser.add_argument("--epochs", type=float, default=4)
     options = parser.parse_args()
     train, val = (
@@ -68,8 +66,7 @@ def main() -> None:
     }
     base, chance, keys = run.base_of(options), random.Random(0), []
     images = image_tokens(base, list(paths.values()), options.cache / "images.pt")
-    untrained = Adapter.untrained(base.decoder, DEFAULT_LAYOUT)
-    network = Network(base, Adapter.load(options.start, base) if options.start else untrained)
+    network = Network(base, run.starting_adapter(options, base))
     options.steps = options.epochs * len(by_prompt) / options.batch
     trainer, saved = run.Trainer(network, options, 1.2e-3, 4e-3), 0
     for done in trainer:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from benchmarks.marked import Marked
 from scripts.tuning.judge import Evidence, Risks, stem
+from scripts.tuning.labels import UNSUITABLE
 from tellwise.claims.parsing import Form, Statement, statements
 from tellwise.claims.questions import (
     COLOUR_ANSWERS,
@@ -103,8 +104,10 @@ def people_s_labels(data: Path, split: str) -> Iterator[Marked]:
 
     def rows(name: str) -> Iterator[tuple[Path, dict]]:
         for line in (data / "coco" / "labels" / f"{name}.jsonl").read_bytes().splitlines():
-            if (row := json.loads(line))["folder"] == f"coco/{split}":
-                yield data / row["folder"] / f"{row['image_id']:012}.webp", row
+            row = json.loads(line)
+            path = data / row["folder"] / f"{row['image_id']:012}.webp"
+            if row["folder"] == f"coco/{split}" and path.name not in UNSUITABLE:
+                yield path, row
 
     pairs = [it for it in rows("sugarcrepe") if not it[1]["type"].startswith("swap")]
     pairs += [it for it in rows("valse_foil") if it[1]["type"] == "relations"]

@@ -7,7 +7,7 @@ from pathlib import Path
 from scripts.tuning.cider import Cider
 from scripts.tuning.judge import Evidence, fitted_risks, risk_of, stem
 from scripts.tuning.labels import labels_in, marked_in
-from tellwise.claims.parsing import statements
+from tellwise.claims.parsing import Span, statements
 from tellwise.language.grammar import dangles, has_doubled_word, has_preamble
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import score_text
@@ -18,6 +18,7 @@ from tellwise.models.engine.controls import Controls
 from tellwise.request import LEVELS
 
 _FALSE_CLAIM, _UNVOUCHED_WORD = 1.5, 0.1
+_USUAL_RISK = 0.08
 _NAMED_OBJECT = 0.15  # so that room is filled with things that are there
 _MISSED_LIMIT, _BROKEN, _REPEATED_WORD = 0.6, 1.0, 0.25
 # With no controls, agreeing with people is the aim. At a level it only keeps the caption telling.
@@ -66,12 +67,19 @@ class Reward:
         named = evidence.objects.keys() & named_objects(text)
         is_broken = any(fault(text) for fault in (dangles, has_doubled_word, has_preamble))
         return {
-            "truth": -_FALSE_CLAIM * risk - _UNVOUCHED_WORD * unvouched,
+            "truth": -_FALSE_CLAIM / 2 * risk - _UNVOUCHED_WORD * unvouched,
             "naming": _NAMED_OBJECT * len(named) * (not asked.words or low >= 15),
             "limits": -_MISSED_LIMIT * missed,
             "wording": -_BROKEN * is_broken - _REPEATED_WORD * repeats,
             "cider": self._agreement(photo, asked, text),
         }
+
+    def blame(self, photo: Path, text: str) -> list[tuple[Span, float]]:
+        """What each claim's own words gain or lose, which teaches sooner than a sentence's sum."""
+        risks = [
+            (it.span, risk_of(it, self.evidence[photo], self.risks)) for it in statements(text)
+        ]
+        return [(span, _FALSE_CLAIM * (_USUAL_RISK - risk)) for span, risk in risks]
 
     def _agreement(self, photo: Path, asked: Controls, text: str) -> float:
         labels = self.labels[photo]

@@ -9,7 +9,9 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from scripts.tuning.labels import Labels
 from scripts.tuning.network import Network
+from tellwise.models.engine.adapter import DEFAULT_LAYOUT, Adapter
 from tellwise.models.engine.base import SMOLVLM, BaseModel, default_base
 from tellwise.training.adapter import adamw
 from tellwise.training.recipe import Recipe
@@ -29,6 +31,8 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     made.add_argument("--steps", type=int, default=1000)
     made.add_argument("--seconds", type=float, default=float("inf"), help="end sooner if need be")
     made.add_argument("--batch", type=int, default=24, help="photos a step")
+    made.add_argument("--start", type=Path, help="the folder of an adapter to go on from")
+    made.add_argument("--only", type=Path, help="lists the pictures to use, a path in DATA a line")
     return made
 
 
@@ -36,6 +40,19 @@ def base_of(options: argparse.Namespace) -> BaseModel:
     options.cache.mkdir(parents=True, exist_ok=True)
     options.out.mkdir(parents=True, exist_ok=True)
     return BaseModel(options.base, SMOLVLM.name) if options.base else default_base()
+
+
+def starting_adapter(options: argparse.Namespace, base: BaseModel) -> Adapter:
+    if options.start:
+        return Adapter.load(options.start, base)
+    return Adapter.untrained(base.decoder, DEFAULT_LAYOUT)
+
+
+def chosen(options: argparse.Namespace, labels: dict[Path, Labels]) -> dict[Path, Labels]:
+    if not options.only:
+        return labels
+    paths = (options.data / name for name in options.only.read_text("utf-8").split())
+    return {path: labels[path] for path in paths if path in labels}
 
 
 class Trainer:

@@ -19,7 +19,7 @@ from tellwise.models.engine.torch_backend.runtime import TorchBackend
 
 @pytest.fixture(scope="module")
 def network(tiny_base, tiny_adapter):
-    return Network(tiny_base, tiny_adapter)
+    return Network(tiny_base, tiny_adapter, int8=False)
 
 
 @pytest.fixture
