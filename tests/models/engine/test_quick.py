@@ -5,10 +5,12 @@ import pytest
 import torch
 from PIL import Image
 
+from scripts import calibrate_encoder
 from scripts.distil_encoder import Student
 from tellwise import Captioner
 from tellwise.models.engine import quick
 from tellwise.models.engine.model import Engine
+from tellwise.models.engine.openvino_backend import encoder as openvino_encoder
 from tellwise.models.engine.reading import ImageEncoder
 from tellwise.models.engine.runtimes import open_encoder
 from tests.models.engine.test_network import PIXELS, relative_error
@@ -38,6 +40,14 @@ def test_the_merged_update_computes_what_was_trained(tiny_model, student, device
     assert np.asarray(found.patches).shape == (4, 4, 32)
     untrained = open_encoder(quick.SmallerTile(tiny_model, SIDE), device)(pixels)
     assert relative_error(untrained.tokens, expected) > 0.2
+
+
+def test_it_is_calibrated_apart(tiny_model, student, photos, tmp_path, monkeypatch):
+    monkeypatch.setattr(openvino_encoder, "QUICK_RANGES", tmp_path / "ranges.safetensors")
+    monkeypatch.setattr(calibrate_encoder, "default_base", lambda: tiny_model)
+    calibrate_encoder.main(["--quick", *map(str, photos.paths)])
+    assert len(openvino_encoder.encoder_ranges(quick.quick_model(tiny_model))) == 2 * 4
+    assert not openvino_encoder.encoder_ranges(tiny_model)
 
 
 def test_an_update_for_another_model_is_not_used(tiny_base):

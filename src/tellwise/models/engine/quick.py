@@ -1,7 +1,8 @@
 """The encoder of `--effort quick`: the same network on a smaller tile, with a distilled update.
 
 It makes as many image tokens as the full one and was trained to make the same, so every adapter
-works with it. `scripts/distil_encoder.py` trains the update.
+works with it. `scripts/distil_encoder.py` trains the update, on a GPU. None is shipped, and without
+one quick effort uses the full encoder.
 """
 
 import hashlib
@@ -72,7 +73,7 @@ class QuickModel(SmallerTile):
 
 
 def quick_model(base: BaseModel) -> BaseModel | None:
-    """With the shipped update; or None, if that was made for another model."""
+    """With the update in the package; or None, if there is none for this model."""
     fits = QUICK_UPDATE.exists() and _about(QUICK_UPDATE)["base"] == base.name
     return QuickModel(base, QUICK_UPDATE) if fits else None
 

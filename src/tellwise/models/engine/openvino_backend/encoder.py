@@ -7,6 +7,7 @@ import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 from safetensors import safe_open
+from safetensors.numpy import load_file
 
 from tellwise.arrays import Floats, Pixels
 from tellwise.graphs.nodes import (
@@ -21,6 +22,7 @@ from tellwise.graphs.prepare import compile_for_cpu, has_bfloat16
 from tellwise.models.engine.base import VISION, BaseModel
 
 ENCODER_RANGES = Path(__file__).parents[1] / "data" / "encoder_ranges.safetensors"
+QUICK_RANGES = ENCODER_RANGES.with_name("quick_encoder_ranges.safetensors")
 
 _SMOOTHING = 0.6
 _LOWEST_GELU = -0.17
@@ -31,9 +33,11 @@ _Scale = tuple[Floats, Floats]
 
 def encoder_ranges(base: BaseModel) -> dict[str, Floats]:
     """The shipped int8 ranges, or none if they were measured on another model."""
-    with safe_open(ENCODER_RANGES, "np") as file:
-        names = file.keys() if file.metadata()["base"] == base.name else []
-        return {name: file.get_tensor(name) for name in names}
+    for path in filter(Path.exists, (ENCODER_RANGES, QUICK_RANGES)):
+        with safe_open(path, "np") as file:
+            if file.metadata()["base"] == base.name:
+                return load_file(path)
+    return {}
 
 
 def build_encoder(base: BaseModel, ranges: Mapping[str, Floats]) -> ov.Model:
