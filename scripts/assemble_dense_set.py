@@ -6,11 +6,13 @@ A model-labelled description is kept only if it is tidy and the labelled boxes, 
 of the photo, vouch for every object in it.
 """
 
+import json
 import sys
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 
-from scripts.assemble_training_set import is_tidy, write_rows
+from scripts.tuning.captions import is_tidy
 from tellwise.datasets import Photo, Reference, read_captions, read_instances
 from tellwise.metrics import named_objects
 
@@ -42,7 +44,8 @@ def main(coco: Path, out: Path) -> None:
         and '"' not in caption.text
         and present.issuperset(named_objects(caption.text))
     ]
-    write_rows(rows, out)
+    lines = (json.dumps({"file_name": str(path.resolve()), **asdict(each)}) for path, each in rows)
+    out.write_text("\n".join(lines) + "\n", "utf-8")
     print(f"{len(rows)} descriptions of {len({path for path, _ in rows})} photos")
 
 

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from scripts.assemble_training_set import is_tidy
+from scripts.tuning.captions import is_tidy
 from tellwise.boxes import Box
 from tellwise.claims.parsing import Form, statements
 from tellwise.datasets import read_boxes, read_captions

@@ -3,13 +3,11 @@
 Usage: python -m scripts.fit_claims DATA_FOLDER
 
 It learns from Tellwise's own mistakes (data/mistakes.jsonl.gz, model-labelled), and from people's
-labels in coco/labels on the training photos.
+labels in coco/labels on the same photos. They are of coco/ranker, which no adapter learns from.
 """
 
+import argparse
 import json
-import random
-import re
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -21,21 +19,17 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.marked import Marked, read_marked
 from scripts.answer_cache import answered
-from scripts.assemble_training_set import OTHERS, PHOTOS, offered
+from scripts.peoples_labels import people_s_labels
+from scripts.tuning.labels import LABELS
 from tellwise.claims import weights
 from tellwise.claims.clues import detector_clue, model_clues
-from tellwise.claims.parsing import Form, Statement, statements
-from tellwise.claims.questions import COLOUR_ANSWERS
-from tellwise.language.word_classes import NUMBERS
-
-MISTAKES = Path(__file__).parents[1] / "data" / "mistakes.jsonl.gz"
+from tellwise.claims.parsing import Form, statements
 
 # The share of true claims that passes. A check that tells little may doubt only the clearest cases.
 _TRUE_KEPT = defaultdict(lambda: 0.95, {Form.THING: 0.88, Form.COLOUR: 0.85, Form.COUNT: 0.9})
 _ENOUGH_CASES = 40
 _FOLDS = 5
 _WEIGHT_OF_LABELS = 0.3
-_MOST_PAIRS = 250
 # These have too few mistakes to be fitted alone, so they are pooled with the others.
 _POOLED = (Form.QUALITY, Form.MATERIAL, Form.RELATION, Form.QUOTE)
 
@@ -48,51 +42,6 @@ class Case:
     detector: float | None
     is_true: bool
     is_own: bool
-
-
-def people_s_labels(data: Path, photos: set[Path]) -> Iterator[Marked]:
-    """As captions with their false words marked."""
-
-    def rows(name: str) -> Iterator[tuple[Path, dict]]:
-        for line in (data / "coco" / "labels" / name).read_text("utf-8").splitlines():
-            row = json.loads(line)
-            if (path := data / row["folder"] / f"{row['image_id']:012}.webp") in photos:
-                yield path, row
-
-    pairs = [it for it in rows("sugarcrepe.jsonl") if it[1]["type"].startswith("replace")]
-    pairs += [it for it in rows("valse_foil.jsonl") if it[1]["type"] == "relations"]
-    for path, row in pairs[:_MOST_PAIRS]:
-        yield from _differences(path, row["true"].strip(), row["false"].strip())
-    chance = random.Random(0)
-    for path, row in rows("vqa.jsonl"):
-        given = " ".join(row["answers"]).split()
-        counted = re.fullmatch(
-            r"How many (\w+s|people) (are there|are in .*|can .*)\?", row["question"]
-        )
-        coloured = re.fullmatch(r"What color is the (\w+)\?", row["question"])
-        if counted and row["answer"] in ("1", *NUMBERS):
-            near = [it for it in NUMBERS if it.isdigit() and it not in given]
-            wrong = min(near, key=lambda it: abs(int(it) - int(row["answer"]) + 0.1))
-            yield Marked.parse(path, f"[{wrong}] {{{counted[1]}}}.")
-            if row["answer"] != "1":
-                yield Marked.parse(path, f"{row['answer']} {{{counted[1]}}}.")
-        elif coloured and row["answer"] in COLOUR_ANSWERS:
-            wrong = chance.choice([it for it in COLOUR_ANSWERS if it not in given])
-            for colour in (row["answer"], f"[{wrong}]"):
-                yield Marked.parse(path, f"The {colour} {{{coloured[1]}}}.")
-
-
-def _differences(path: Path, true: str, false: str) -> Iterator[Marked]:
-    """Where a pair differs in one statement, that one is true in one and false in the other."""
-
-    def only_in(text: str, other: str) -> list[Statement]:
-        shared = {it.value for it in statements(other)}
-        return [it for it in statements(text) if it.value not in shared]
-
-    for text, other, is_true in ((true, false, True), (false, true, False)):
-        if len(own := only_in(text, other)) == 1:
-            rest = tuple(it.span for it in statements(text) if it not in own)
-            yield Marked(path, text, () if is_true else (own[0].span,), rest)
 
 
 def cases_of(marked: list[Marked], *, is_own: bool) -> Iterator[Case]:
@@ -166,14 +115,18 @@ def report(cases: list[Case]) -> None:
                 )
 
 
-def main(data: Path) -> None:
-    photos = set(offered(data, PHOTOS, OTHERS))
-    cases = list(cases_of(read_marked(MISTAKES, data), is_own=True))
-    cases += cases_of(list(people_s_labels(data, photos)), is_own=False)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    options = parser.parse_args()
+    own = read_marked(LABELS / "mistakes.jsonl.gz", options.data)
+    photos = {it.photo for it in own}
+    labelled = [it for it in people_s_labels(options.data, "ranker") if it.photo in photos]
+    cases = [*cases_of(own, is_own=True), *cases_of(labelled, is_own=False)]
     report(cases)
     stored = {"version": weights.VERSION} | asdict(fit(cases))
     weights.FILE.write_text(json.dumps(stored) + "\n", "utf-8")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

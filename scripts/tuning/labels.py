@@ -12,7 +12,7 @@ from tellwise.datasets import Reference
 from tellwise.language.grammar import as_sentence
 
 LABELS = Path(__file__).parents[2] / "data"
-UNSUITABLE = {"000000508730.webp"}  # unclothed children
+_UNSUITABLE = {"000000508730.webp"}  # unclothed children
 
 
 @dataclass
@@ -53,7 +53,7 @@ def labels_in(data: Path, splits: tuple[str, ...] = ("train", "extra")) -> dict[
     return {
         path: own
         for path, own in found.items()
-        if (own.people or own.ladder) and path.name not in UNSUITABLE
+        if (own.people or own.ladder) and path.name not in _UNSUITABLE
     }
 
 
