@@ -41,7 +41,7 @@ def _focused(wish: Wish, lexicon: Lexicon) -> Job | None:
     return focused_job(wish.scene, wish.focus, wish.request, lexicon) if wish.focus else None
 
 
-def _lora(wish: Wish, lexicon: Lexicon) -> Job | Caption | None:
+def _lora(wish: Wish, lexicon: Lexicon) -> Caption | None:
     if wish.request.preset != "lora":
         return None
     if wish.focus:

@@ -13,7 +13,7 @@ PICTURE = Image.linear_gradient("L").resize((200, 100))
 
 
 @pytest.fixture
-def model(answers, monkeypatch):
+def model(answers, detections, monkeypatch):
     """A Captioner whose adapter gives what `says` has for a prompt, and that sees `view`.
 
     A token is a word here.
@@ -23,6 +23,7 @@ def model(answers, monkeypatch):
         found = ((it, scripted.says.get(it.prompt or QUESTION, "None.")) for it in jobs)
         return [[job.proposal(text, -0.1, lexicon)] for job, text in found]
 
+    detections.clear()
     traits = ("photo", "photo"), ("close-up", "a close-up"), ("indoors", "indoors")
     scripted = SimpleNamespace(says={}, view=View(*(Trait(*it, 0.9) for it in traits)))
     for name in ("propose", "search_once"):

@@ -42,7 +42,7 @@ def test_a_subject_is_named_once_with_what_varies(model, style, start):
 def test_a_style_gets_the_content_alone(model):
     model.view = PAINTING
     assert model.caption(preset="lora", prefix="zwx style,").caption == (
-        "zwx style, a woman is sitting on a bench. The woman has red hair."
+        "zwx style, a woman sits. The woman has red hair."
         " The woman wears a red coat. Trees stand in the background."
     )
 

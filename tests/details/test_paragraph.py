@@ -41,8 +41,8 @@ def test_it_goes_from_the_subject_to_the_framing_and_repeats_nothing(model):
 def test_it_ends_short_when_the_true_things_run_out(model, answers):
     answers.update({"color": "black", "a lamp": "no"})
     result = model.caption(words=(40, 90))
-    assert "brown" not in result.caption and "lamp" not in result.caption
-    assert result.unmet == ("26 words, not 40-90",)
+    assert "black fur" in result.caption and "lamp" not in result.caption
+    assert result.unmet == ("31 words, not 40-90",)
 
 
 def test_up_to_thirty_words_is_one_sentence(model):

@@ -1,11 +1,15 @@
 import pytest
 
 from tellwise import RequestError
+from tellwise.boxes import WHOLE
 from tellwise.details import prompts
+from tellwise.details.writing import _list_plan
+from tellwise.vision.detection import Detection
 
 
 @pytest.fixture(autouse=True)
-def _a_man_with_a_kite(model, answers):
+def _a_man_with_a_kite(model, answers, detections):
+    detections += [Detection(it, 0.95, WHOLE) for it in ("person", "kite")]
     answers.update({"color": "red", "a bench": "no"})
     model.says = {
         prompts.THINGS: "Man, kite, bench, kites, sand.",
@@ -50,3 +54,17 @@ def test_a_loras_subject_absorbs_its_name_and_looks(model):
 def test_a_wrong_call_is_refused(model, wrong):
     with pytest.raises(RequestError):
         model.tags(**wrong)
+
+
+def test_the_detector_adds_what_the_list_missed_if_that_passes_too(model, detections, answers):
+    answers["a horse"] = "no"
+    detections += [Detection(it, 0.9, WHOLE) for it in ("sports ball", "horse")]
+    assert {"person", "ball", "horse"} & set(_names(model.tags())) == {"ball"}
+
+
+def test_a_list_can_always_end_and_never_repeats_itself():
+    rules = _list_plan(30, None, None)[0].rules
+    full = ", ".join(f"big thing{'s' * count}" for count in range(10))
+    assert rules.allows_stop(full, ".", -9.0) and not rules.allows(full, ",", 0.0)
+    assert not rules.allows_stop("Dog, cat", ".", 0.0)
+    assert not rules.allows("Dog, cat,", " dog", 0.0) and not rules.allows("", " None", 0.0)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import product
 
-from tellwise.details.writing import Sentence, shifted
+from tellwise.details.writing import PARTS, Sentence, shifted
 from tellwise.language.clip_tokens import count_tokens
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.tagging import Part, count_words, tag
@@ -22,9 +22,9 @@ Slot = Sequence[Sentence]
 _WORTH_OF_A_SENTENCE, _WORTH_OF_A_CLAIM = 0.25, 0.04
 _MEASURED = 24
 # These say where or how something is, not what.
-_FILLERS = frozenset(
+_FILLERS = PARTS | frozenset(
     "background foreground side plain picture photo visible stand sit lie fill cover rest hang run "
-    "wear made behind nearby standing sitting lying front top fur feather wool".split()
+    "distance wear made behind nearby standing sitting lying front top".split()
 )
 _SAME = {
     word: words[0]
@@ -33,7 +33,7 @@ _SAME = {
         (
             "couch sofa",
             "road street",
-            "sea ocean",
+            "sea ocean water",
             "television tv",
             "bicycle bike",
             "airplane plane jet",
@@ -48,21 +48,21 @@ def content_of(text: str) -> set[str]:
     return {it.lemma for it in words if _FILLERS.isdisjoint((it.lemma, it.lower))}
 
 
-def adds_to(said: Iterable[str], text: str) -> bool:
+def adds_to(said: Sequence[str], text: str) -> bool:
     """Whether it brings a new thing, or says of a known one what no earlier sentence did."""
     own, earlier = content_of(text), [content_of(each) for each in said]
     words = [it for it in tag(text) if it.lemma in own]
     known = {same for each in earlier for it in each for same in (it, _SAME.get(it, it))}
     nouns = [it.lemma for it in words if it.part is Part.NOUN and it.lower not in COLOURS]
     if not nouns:
-        return False
-    subject, *others = nouns
+        is_said = any("background is" in each for each in said)
+        return bool(own) and text.startswith("The background is") and not is_said
     is_new = [_SAME.get(it, it) not in known for it in nouns]
-    if others:
-        return is_new[0] or 2 * sum(is_new) >= len(others)
+    if any(is_new) or len(nouns) > 2:
+        return 2 * sum(is_new) >= len(nouns) - 1
     looks = {it.lemma for it in words if it.part is Part.ADJECTIVE or it.lower in COLOURS}
-    told = {it for each in earlier if subject in each for it in each}
-    return is_new[0] or len(looks - told) > len(looks & told)
+    told = {it for each in earlier if each.intersection(nouns) for it in each}
+    return len(looks - told) > len(looks & told)
 
 
 def assembled(opening: Slot, slots: Sequence[Slot], request: Request, lexicon: Lexicon) -> Caption:

@@ -5,9 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
+from tellwise.claims.rewriting import best_captions
 from tellwise.details import prompts
 from tellwise.details.assembling import assembled, content_of
-from tellwise.details.paragraph import Notes, about_subject, require_prompts
+from tellwise.details.paragraph import (
+    Notes,
+    about_subject,
+    opening_request,
+    require_prompts,
+    subject_in,
+)
 from tellwise.details.view import view_of, view_sentences
 from tellwise.details.writing import Prompt, Sentence, ban_of, is_sound, sentences_for, shifted
 from tellwise.language.grammar import indefinite_article
@@ -15,35 +22,26 @@ from tellwise.language.lexicon import Lexicon
 from tellwise.language.noun_phrases import NounPhrase, is_alive
 from tellwise.language.tagging import tag
 from tellwise.language.word_classes import DETERMINERS, LINKS
-from tellwise.models.protocol import Ability, Job
-from tellwise.request import Request
+from tellwise.models.protocol import Ability
+from tellwise.request import Effort, Request
 from tellwise.results import Caption
 from tellwise.scene import Scene
 from tellwise.search.frame import Frame
 
 STYLE_WORDS = (
     *sorted(prompts.MEDIUM_NOUNS),
-    *"animated anime drawn illustrated monochrome painted pixel pixelated sepia sprite style "
-    "stylized vintage".split(),
+    *"animated anime depiction drawn illustrated monochrome painted pixel pixelated sepia "
+    "scene sprite style stylized vintage".split(),
 )
 _RISK_OF_SAYING_NOTHING = 10.0
 _COPULA = re.compile(r" (is|are) ")
 _WEARS = re.compile(r" (?:wears?|is wearing|are wearing) ")
 
 
-def lora_caption(scene: Scene, request: Request, lexicon: Lexicon) -> Caption | Job:
-    """Where no sentence of the adapter's fits the limits, an ordinary caption is searched for."""
+def lora_caption(scene: Scene, request: Request, lexicon: Lexicon) -> Caption:
     require_prompts(scene, "a caption for a LoRA")
-    if request.subject:
-        return _of_subject(scene, request, lexicon)
-    caption = _of_style(scene, request, lexicon)
-    if caption and (caption.met or request.is_paragraph()):
-        return caption
-    own = f"{request.prefix} {request.suffix}".lower()
-    avoid = (*request.avoid, *(it for it in STYLE_WORDS if it not in own))
-    return scene.job(
-        replace(request, avoid=avoid, words=None if request.is_paragraph() else request.words)
-    )
+    write = _of_subject if request.subject else _of_style
+    return write(scene, request, lexicon)
 
 
 def with_medium_named(scene: Scene, request: Request) -> Request:
@@ -77,7 +75,9 @@ def _of_subject(scene: Scene, request: Request, lexicon: Lexicon) -> Caption:
     pose = Prompt(prompts.POSE.format(name), f"The {name} {verb}") if thing else None
     asked = [pose or Prompt(prompts.CONTENT), Prompt(prompts.BACKGROUND)]
     if not thing or is_alive(thing):
-        asked.append(Prompt(prompts.CLOTHES.format(thing.name if thing else "person")))
+        asked.append(
+            Prompt(prompts.CLOTHES.format(thing.name if thing else "person"), may_pass=True)
+        )
     poses, backgrounds, *worn = sentences_for(scene, asked, request, lexicon)
     own = content_of(request.subject)
     if not thing and poses and (seen := prompts.subject_of(poses[0].text)):
@@ -123,19 +123,13 @@ def _dressed(first: Sentence, clothes: Sentence) -> Sentence | None:
     return Sentence(start + clothes.text[wears.end() :], first.claims + claims, first.risk)
 
 
-def _of_style(scene: Scene, request: Request, lexicon: Lexicon) -> Caption | None:
-    content = replace(request, avoid=(*request.avoid, *STYLE_WORDS))
-    (found,) = sentences_for(scene, [Prompt(prompts.CONTENT)], content, lexicon)
-    if not found:
-        return None
-    frame, text = Frame(request.prefix), found[0].text
-    claims = found[0].claims
-    if _leads_in(request.prefix) and (copula := _COPULA.search(text)):
-        before = tuple(it for it in claims if it.span[1] <= copula.start())
-        claims = before + shifted(claims, 1 - len(copula[0]), start=copula.end())
-        text = f"{text[: copula.start()]} {text[copula.end() :]}"
-    whole = frame.around(text)
-    first = Sentence(whole, shifted(claims, len(whole) - len(text)))
-    notes = Notes(scene, content, lexicon, [text])
-    slots = notes.write(about_subject(prompts.subject_of(text)))
-    return assembled([first], slots, request, lexicon)
+def _of_style(scene: Scene, request: Request, lexicon: Lexicon) -> Caption:
+    own = f"{request.prefix} {request.suffix}".lower()
+    content = replace(request, avoid=(*request.avoid, *(it for it in STYLE_WORDS if it not in own)))
+    job = scene.job(opening_request(content), quick=request.effort is Effort.QUICK)
+    (opening,) = best_captions([(scene, job)], lexicon)
+    notes = Notes(
+        scene, replace(request, avoid=(*request.avoid, *STYLE_WORDS)), lexicon, [opening.caption]
+    )
+    slots = notes.write(about_subject(subject_in(opening, request)))
+    return assembled([Sentence(opening.caption, opening.claims)], slots, request, lexicon)

@@ -3,29 +3,42 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from tellwise.claims.rewriting import is_checked
+from tellwise.contents import is_read
 from tellwise.details import prompts
 from tellwise.details.assembling import Slot, adds_to, assembled, content_of
 from tellwise.details.printed import printed_sentences
 from tellwise.details.view import view_of, view_sentences
-from tellwise.details.writing import Prompt, Sentence, ban_of, is_sound, lists_for, sentences_for
+from tellwise.details.writing import (
+    Prompt,
+    Sentence,
+    ban_of,
+    is_sound,
+    lists_for,
+    presence_of,
+    present,
+    sentences_for,
+)
 from tellwise.errors import RequestError
 from tellwise.language import wordnet
 from tellwise.language.clip_tokens import count_tokens
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.noun_phrases import NounPhrase, is_alive
-from tellwise.language.tagging import count_words
+from tellwise.language.tagging import count_words, tag
 from tellwise.models.protocol import Ability
 from tellwise.request import MOST_WORDS, Request
 from tellwise.results import Caption
 from tellwise.scene import Scene
 from tellwise.search.frame import Frame
+from tellwise.vision.kinds import GRAPHIC_KINDS
 
 _USUAL_WORDS = 40, 90
 _WORDS_A_SENTENCE = 6
 # With a few words to spare, the riskiest sentence can be left out.
 _SPARE_WORDS = 4
-_FEWEST_THINGS, _MOST_THINGS = 6, 16
+_FEWEST_THINGS, _MOST_THINGS = 6, 12
 _MAIN_SUBJECT = "main subject"
+_ONE_MORE = "Add one other thing that is plain to see."
 _HOW_TAKEN = "What are the medium, the framing and the light?"
 
 
@@ -69,9 +82,9 @@ class Notes:
         fewest, _ = self.request.words or (0, 0)
         return fewest - count_words(" ".join([*self.said, self.request.suffix]))
 
-    def write(self, asked: Sequence[str]) -> list[Slot]:
+    def write(self, asked: Sequence[Prompt | None]) -> list[Slot]:
         """A slot for each prompt, which is empty if nothing sound and new came of it."""
-        real = [Prompt(it) for it in asked if it]
+        real = [it for it in asked if it]
         found = iter(sentences_for(self.scene, real, self.request, self.lexicon))
         return [self.keep(next(found)) if it else [] for it in asked]
 
@@ -86,13 +99,16 @@ class Notes:
         (things,) = lists_for(self.scene, [(prompts.THINGS, fewest)], self.request, self.lexicon)
         named, banned = content_of(" ".join(self.said)), ban_of(self.request)
         named |= {kind for noun in named for kind in wordnet.hypernyms(noun)}
-        return [it for it in things if not content_of(it) & named and not banned.first(it)]
+        new = [it for it in things if content_of(it) and tag(it)[-1].lemma not in named]
+        # "A tennis player" would be the man of the first sentence over again.
+        new = [it for it in new if not banned.first(it) and not _is_one_person(it)]
+        return present(self.scene, new) if is_checked(self.scene, self.request) else new
 
 
 def paragraph(scene: Scene, opening: Caption, request: Request, lexicon: Lexicon) -> Caption:
     """`opening` is the picture's caption for `opening_request`."""
     notes = Notes(scene, request, lexicon, [opening.caption])
-    subject = _subject(opening, request) if request.is_english else None
+    subject = subject_in(opening, request)
     looks, clothes, besides, background = notes.write(about_subject(subject))
     view = _view(notes, opening)
     printed = printed_sentences(scene, opening.caption, request)
@@ -103,24 +119,38 @@ def paragraph(scene: Scene, opening: Caption, request: Request, lexicon: Lexicon
     return assembled([first], slots, request, lexicon)
 
 
-def about_subject(subject: NounPhrase | None) -> list[str]:
+def about_subject(subject: NounPhrase | None) -> list[Prompt | None]:
     """The prompts for its looks, its clothes, what is near it and what is behind it."""
     name = subject.name if subject else _MAIN_SUBJECT
-    clothes = prompts.CLOTHES.format(name) if not subject or is_alive(subject) else ""
-    return [prompts.LOOKS.format(name), clothes, prompts.BESIDES.format(name), prompts.BACKGROUND]
+    may_wear = not subject or is_alive(subject)
+    return [
+        Prompt(prompts.LOOKS.format(name), f"The {name}" if subject else "", may_pass=not subject),
+        Prompt(prompts.CLOTHES.format(name), may_pass=True) if may_wear else None,
+        Prompt(prompts.BESIDES.format(name), may_pass=True),
+        Prompt(prompts.BACKGROUND),
+    ]
 
 
-def _subject(opening: Caption, request: Request) -> NounPhrase | None:
+def subject_in(opening: Caption, request: Request) -> NounPhrase | None:
     """By a word that the model knows, so not by a trigger word or a name."""
+    if not request.is_english:
+        return None
     frame = Frame.of(request)
     own = opening.caption[frame.shift + len(frame.stand_in) :]
     subject = prompts.subject_of(frame.stand_in + own)
     return subject if subject and wordnet.is_noun(subject.head.lemma) else None
 
 
+def _is_one_person(name: str) -> bool:
+    thing = presence_of(name).about
+    return bool(
+        thing and not thing.is_plural and "person" in (name, *wordnet.hypernyms(thing.head.lemma))
+    )
+
+
 def _view(notes: Notes, opening: Caption) -> Slot:
     if not notes.scene.models.can(Ability.ADAPTERS):
-        return notes.write([_HOW_TAKEN])[0]
+        return notes.write([Prompt(_HOW_TAKEN)])[0]
     view = view_of(notes.scene, notes.request).without(ban_of(notes.request))
     media = prompts.MEDIUM_NOUNS | content_of(view.medium.tag if view.medium else "")
     is_named = content_of(opening.caption) & media
@@ -135,15 +165,17 @@ def _other_things(notes: Notes) -> list[Slot]:
     def wanted() -> int:
         return -(-(notes.lacking + _SPARE_WORDS) // _WORDS_A_SENTENCE)
 
-    if wanted() <= 0:
+    genre = notes.scene.genre if is_read(notes.scene, notes.request) else None
+    # What a chart or a screenshot holds is its text.
+    if wanted() <= 0 or (genre and genre.kind in GRAPHIC_KINDS):
         return []
     if not notes.scene.models.can(Ability.ADAPTERS):
         return _further_details(notes)
     slots: list[Slot] = []
     things = notes.things_left(wanted())
     while things and (count := wanted()) > 0:
-        some, things = things[: count + 1], things[count + 1 :]
-        slots += notes.write([prompts.ABOUT.format(it) for it in some])
+        some, things = things[: count + 2], things[count + 2 :]
+        slots += notes.write([Prompt(prompts.ABOUT.format(it)) for it in some])
     return slots
 
 
@@ -151,5 +183,5 @@ def _further_details(notes: Notes) -> list[Slot]:
     """A model with no adapter can be told what has been said."""
     slots: list[Slot] = []
     while notes.lacking > 0 and all(slots):
-        slots += notes.write([f"{' '.join(notes.said)}\nAdd one other thing that is plain to see."])
+        slots += notes.write([Prompt(f"{' '.join(notes.said)}\n{_ONE_MORE}", may_pass=True)])
     return slots

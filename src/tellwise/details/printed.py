@@ -12,7 +12,7 @@ from tellwise.request import Request
 from tellwise.results import Claim
 from tellwise.scene import Scene
 
-_MOST_QUOTATIONS, _LONGEST_QUOTATION = 8, 25
+_MOST_QUOTATIONS, _LONGEST_QUOTATION = 12, 25
 _RISK_A_QUOTATION, _RISK_A_WORD = 0.02, 0.004
 # A photo's lettering is often cut off by an edge or by something in front of it.
 _MOST_IN_A_PHOTO = 2

@@ -34,4 +34,5 @@ MEDIUM_NOUNS = frozenset(
 def subject_of(sentence: str) -> NounPhrase | None:
     """The first thing that it names, but for the picture itself: "A painting of a dog"."""
     things = noun_phrases(sentence)
-    return next((it for it in things if it.head.lemma not in MEDIUM_NOUNS), None)
+    whole = MEDIUM_NOUNS | {"scene", "view"}
+    return next((it for it in things if it.head.lemma not in whole), None)

@@ -12,12 +12,13 @@ from tellwise.claims.parsing import Form, Statement, statements
 from tellwise.details import prompts
 from tellwise.details.lora import STYLE_WORDS, class_of
 from tellwise.details.view import view_of
-from tellwise.details.writing import ban_of, lists_for
+from tellwise.details.writing import PARTS, ban_of, lists_for, presence_of
 from tellwise.language.clip_tokens import count_tokens
 from tellwise.language.lexicon import Lexicon, is_listed
 from tellwise.language.noun_phrases import NounPhrase, is_alive
 from tellwise.language.tagging import tag
 from tellwise.language.word_classes import NEUTRAL_FORMS
+from tellwise.metrics import named_objects
 from tellwise.request import Effort, Request
 from tellwise.results import Claim, Tag, Tags
 from tellwise.scene import Scene
@@ -26,9 +27,10 @@ from tellwise.search.limits import measure
 _FEWEST_THINGS = 7
 # In log-odds. The model lists what stands out first, and is right less often the longer it goes on.
 _START = {prompts.THINGS: 3.0, prompts.ACTIONS: 1.5, prompts.TOPICS: 1.5, prompts.ATTRIBUTES: 1.5}
-_LOSS_A_PLACE = 0.4
+_LOSS_A_PLACE = 0.3
 _WEIGHT_OF_CHECK, _MOST_MARGIN = 0.7, 2.5
-_START_OF_VIEW = 1.0
+_START_OF_VIEW, _START_OF_DETECTED, _SURE_OF_DETECTION = 1.0, 0.8, 0.8
+_PLAIN_NAMES = {"dining table": "table", "sports ball": "ball", "tv": "television"}
 _LASTING = frozenset("beard eye face feather fur hair mane skin".split())
 
 
@@ -73,43 +75,56 @@ def _blank(scene: Scene) -> list[_Found]:
 def _seen(scene: Scene, request: Request, lexicon: Lexicon) -> list[_Found]:
     is_checked = request.effort is not Effort.QUICK
     # Where checks will weed the list, it is made to go on past the model's own end.
-    asked = [(it, _FEWEST_THINGS if is_checked and it == prompts.THINGS else 1) for it in _START]
+    fewest = {prompts.THINGS: _FEWEST_THINGS if is_checked else 1}
+    asked = [(it, fewest.get(it, 0)) for it in _START]
     lists = dict(zip(_START, lists_for(scene, asked, request, lexicon), strict=True))
-    actor = next(filter(is_alive, map(_thing, lists[prompts.THINGS])), None)
-    listed = [
-        (item, _START[prompt] - _LOSS_A_PLACE * place, _claims_of(item, prompt, actor))
+    view = view_of(scene, request)
+    priors = {
+        (item, prompt): _START[prompt] - _LOSS_A_PLACE * place
         for prompt, items in lists.items()
         for place, item in enumerate(items)
         if all(is_listed(word.lemma.split("-")[-1]) or len(word.text) < 3 for word in tag(item))
+    }
+    uses_detector = is_checked and view.is_photo
+    if uses_detector:
+        priors = _detected(scene, lists[prompts.THINGS]) | priors
+    things = (presence_of(it).about for it in lists[prompts.THINGS])
+    actor = next((it for it in things if it and is_alive(it)), None)
+    listed = [
+        (item, prior, _claims_of(item, prompt, actor)) for (item, prompt), prior in priors.items()
     ]
-    listed = [each for each in listed if each[2]]
-    is_careful = request.effort is Effort.CAREFUL
     said = [it for _, _, own in listed for it in own] if is_checked else []
     margins = {
-        it.statement: it.margin for it in statement_verdicts(scene, said, detector=is_careful)
+        it.statement: it.margin for it in statement_verdicts(scene, said, detector=uses_detector)
     }
     found = []
     for item, prior, own in listed:
-        margin = min(_MOST_MARGIN, *(margins.get(it, 0.0) for it in own))
-        if margin >= 0 and (log_odds := prior + _WEIGHT_OF_CHECK * margin) >= 0:
+        margin = min((margins.get(it, 0.0) for it in own), default=-1)
+        log_odds = prior + _WEIGHT_OF_CHECK * min(margin, _MOST_MARGIN)
+        if margin >= 0 and log_odds >= 0:
             found.append(_Found(item, own[0].form.kind, log_odds))
-    view = view_of(scene, request)
     return found + [_Found(it.tag, "object", _START_OF_VIEW + it.chance) for it in view]
 
 
-def _thing(name: str) -> NounPhrase:
-    """All of it is taken as a noun, which a tagger cannot tell of "remote" alone."""
-    return NounPhrase(tag(f"a {name}"), f"a {name}")
+def _detected(scene: Scene, listed: Sequence[str]) -> dict[tuple[str, str], float]:
+    """The small things that the model's list passes over, and the detector is sure of."""
+    named = named_objects(", ".join(listed))
+    labels = (it.label for it in scene.detections if it.score >= _SURE_OF_DETECTION)
+    return {
+        (_PLAIN_NAMES.get(it, it), prompts.THINGS): _START_OF_DETECTED
+        for it in labels
+        if it not in named
+    }
 
 
 def _claims_of(item: str, prompt: str, actor: NounPhrase | None) -> list[Statement]:
     span = 0, len(item)
     if prompt == prompts.ATTRIBUTES:
         said = sorted(statements(f"a {item}"), key=lambda it: it.form is Form.THING)
-        return said if len(said) > 1 else []
+        return [it for it in said if it.value not in PARTS] if len(said) > 1 else []
     if prompt == prompts.ACTIONS:
         return [Statement(Form.ACTION, span, item, actor)] if actor else []
-    return [Statement(Form.THING, span, item, _thing(item))]
+    return [presence_of(item)]
 
 
 def _allowed(found: Sequence[_Found], request: Request) -> Iterator[_Found]:

@@ -4,7 +4,7 @@ A photo's traits come from linear probes on the mean image token, which `scripts
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from tellwise.vision.kinds import Probe, genre_of
 SHIPPED = Path(__file__).parent / "data" / "view.safetensors"
 """Each row is named for a trait and one of its labels: "light sunny"."""
 
-_SURE_OF_KIND = 0.7
+_SURE_OF_KIND = 0.6
 _FAINTEST_COLOUR = 10  # of 255, between a pixel's channels
 
 
@@ -45,19 +45,20 @@ _ART = (
     Term("painting", "painting", "painting"),
     Term("drawing", "drawing", "drawing"),
     Term("cartoon", "cartoon", "cartoon"),
-    Term("pixel art", "piece of pixel art", "pixel"),
-    Term("illustration", "illustration", "illustration painting drawing cartoon pixel"),
+    Term("illustration", "illustration", "illustration painting drawing cartoon"),
 )
 _WHICH_ART = Question(
-    "Is this a painting, a drawing, a cartoon, pixel art or an illustration?\nAnswer briefly.",
+    "Is this a painting, a drawing, a cartoon or an illustration?\nAnswer briefly.",
     tuple(_ART[-1].labels.split()),
 )
+_NIGHT = Term("night", "at night", "night", 0.8)
+_DAY_OR_NIGHT = Question("Is it day or night?\nAnswer briefly.", ("day", "night"))
 TERMS = {
     "framing": (
-        Term("close-up", "a close-up", "close"),
-        Term("medium shot", "a medium shot", "medium"),
-        Term("full shot", "a full shot", "full"),
-        Term("wide shot", "a wide shot", "wide"),
+        Term("close-up", "a close-up", "close", 0.5),
+        Term("medium shot", "a medium shot", "medium", 0.5),
+        Term("full shot", "a full shot", "full", 0.5),
+        Term("wide shot", "a wide shot", "wide", 0.5),
     ),
     "place": (
         Term("indoors", "indoors", "indoors", 0.85),
@@ -68,13 +69,13 @@ TERMS = {
         Term("from below", "from below", "below", 0.8),
     ),
     "light": (
-        Term("sunlight", "in bright sunlight", "sunny", 0.85),
-        Term("overcast", "in overcast light", "overcast", 0.8),
-        Term("dusk", "in low sunlight", "dusk", 0.7),
-        Term("night", "at night", "night", 0.7),
-        Term("flash", "with a flash", "flash", 0.9),
+        Term("sunlight", "in bright sunlight", "sunny", 0.9),
+        Term("overcast", "in overcast light", "overcast", 0.93),
+        Term("dusk", "in low sunlight", "dusk", 0.85),
+        _NIGHT,
+        Term("flash", "with a flash", "flash", 0.95),
         Term("studio light", "in even studio light", "studio", 0.7),
-        Term("warm light", "in warm light", "warm"),
+        Term("warm light", "in warm light", "warm", 0.85),
         Term("dim light", "in dim light", "dim night", 0.7),
         Term("daylight", "in daylight", "daylight sunny overcast dusk", 0.8),
         Term("artificial light", "in artificial light", "indoor warm flash studio", 0.9),
@@ -130,7 +131,13 @@ def view_of(scene: Scene, request: Request) -> View:
     if genre.kind != "photo":
         return View(medium)
     found = label_chances(Probe.load(SHIPPED), tokens.mean(0))
-    return View(medium, **{name: likeliest(terms, found[name]) for name, terms in TERMS.items()})
+    view = View(medium, **{name: likeliest(terms, found[name]) for name, terms in TERMS.items()})
+    if request.effort is Effort.QUICK or found["place"]["outdoors"] < 0.5:
+        return view
+    # The probe has seen few nights, and takes floodlights for the sun.
+    night = chances(scene, _DAY_OR_NIGHT)["night"]
+    at_night = likeliest([_NIGHT], {"night": night})
+    return view if night < 0.5 else replace(view, light=at_night)
 
 
 def label_chances(probe: Probe, mean: Floats) -> dict[str, dict[str, float]]:
