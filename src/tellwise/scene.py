@@ -4,7 +4,6 @@ import importlib.util
 import logging
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
@@ -13,8 +12,9 @@ from PIL import Image
 
 from tellwise.arrays import Floats
 from tellwise.boxes import Box, Size
-from tellwise.errors import ImageError, ModelError
-from tellwise.images import PRINT_SIDE, ImageSource, is_blank, load_image, read_picture
+from tellwise.errors import ModelError
+from tellwise.images import ImageSource, is_blank, read_picture
+from tellwise.images.original import Original
 from tellwise.language.clip_tokens import clip_tokenizer
 from tellwise.models import registry
 from tellwise.models.devices import choose_device, require_device
@@ -140,7 +140,7 @@ class Scene:
         self.picture = read.image
         self.size = size or read.full_size
         """Of the upright image at its full resolution, which users' boxes refer to."""
-        self._unreduced = None if read.image.size == read.full_size else source
+        self._original = None if read.image.size == read.full_size else Original(source)
         self.answers: dict[tuple[str, tuple[str, ...]], Floats] = {}
         """The judge's, to each question that it has been asked about this image."""
         self.encodings: dict[Model, Any] = {}
@@ -202,18 +202,12 @@ class Scene:
         reader = default_text_reader()
         if self.genre.kind in ("photo", "art") and not reader.sees_text(self.picture):
             return ()
-        return reader.read(self._for_reading())
+        return reader.read((self._original and self._original.for_reading()) or self.picture)
 
     @cached_property
     def printed(self) -> tuple[Block, ...]:
         """The legible text, in reading order."""
         return blocks_of(self.lines, self.picture.size)
-
-    def _for_reading(self) -> Image.Image:
-        if self._unreduced is not None:
-            with suppress(ImageError):  # since `look`, the file may have gone
-                return load_image(self._unreduced, min_side=PRINT_SIDE)
-        return self.picture
 
     @cached_property
     def detections(self) -> tuple[Detection, ...]:
