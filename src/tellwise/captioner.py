@@ -101,8 +101,8 @@ class Captioner:
 
         Style: words (12, or (10, 14); over 30 make a paragraph), max_chars, max_tokens,
         imageability (1 to 5, "low", "mid", "high"), preset, neutral, subject, avoid, prefix,
-        suffix. A limit that cannot be met gives the
-        nearest sentence, with `met` false and an UnmetLimitWarning.
+        suffix, context, instruction, language. A limit that cannot be met gives the nearest
+        sentence, with `met` false and an UnmetLimitWarning.
 
         effort: "normal" checks each claim against the image and rewrites what is doubted; one that
         has to stay gives a DoubtfulClaimWarning. "quick" checks nothing, and "careful" adds the
@@ -336,7 +336,7 @@ def _named(image: _Source) -> str:
 
 
 def _is_single(image: object) -> bool:
-    is_image = isinstance(image, str | bytes | bytearray | os.PathLike | Image.Image)
+    is_image = isinstance(image, str | bytes | bytearray | memoryview | os.PathLike | Image.Image)
     is_image |= isinstance(image, np.ndarray) and image.ndim in (2, 3)
     # An open file is one image too, not many lines.
     return is_image or hasattr(image, "read") or not isinstance(image, Iterable)

@@ -74,6 +74,6 @@ def test_one_array_is_one_image_and_a_stack_or_an_array_of_paths_is_many(tmp_pat
     Image.fromarray(white).save(path := tmp_path / "a.png")
     with path.open("rb") as file:
         alone = captioner.caption(file)
-    assert captioner.caption(white) == alone
+    assert captioner.caption(white) == captioner.caption(memoryview(path.read_bytes())) == alone
     assert captioner.caption(np.stack([white] * 2)) == [alone] * 2
     assert captioner.caption(np.array([str(path)] * 2)) == [alone] * 2
