@@ -1,5 +1,9 @@
 import pytest
 
+from tellwise.pages.context import contexts_of
+from tellwise.pages.gaps import Block, Gap
+from tellwise.request import Request
+
 SAYS = "The boats come in at dawn."
 
 
@@ -89,3 +93,10 @@ def test_a_picture_is_captioned_for_each_context_unless_it_is_everywhere(cli, si
         site(f"{number}.md", f"# Page {number}\n![](logo.png)\n# Part {number % 2}\n![](a.png)")
     assert len(cli("alt", ".", "--json").records) == 8
     assert model.contexts == [None, "Part 0", "Part 1"]
+
+
+def test_a_title_that_is_not_valid_text_is_still_a_context():
+    """Obsidian's is the file's name, which may be in any encoding."""
+    gap = Gap(0, "a.png", None)
+    context = contexts_of([Block("heading", "Caf\udce9 menu"), gap])[gap]
+    assert Request.of(context=str(context)).context == "Caf menu"

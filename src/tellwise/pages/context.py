@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from tellwise.pages.escaping import one_line
 from tellwise.pages.gaps import Block, Gap
 
 _LONGEST_HEADING, _LONGEST_CAPTION, _LONGEST_PARAGRAPH = 120, 240, 400
@@ -36,7 +37,7 @@ def contexts_of(flow: Iterable[Block | Gap]) -> dict[Gap, Context]:
             contexts[item], just_seen, above = replace(latest, caption=above), item, ""
             without_paragraph += [] if latest.paragraph else [item]
             continue
-        if not (text := " ".join(_NOT_WORDS.sub(" ", " ".join(item.text.split())).split())):
+        if not (text := one_line(_NOT_WORDS.sub(" ", one_line(item.text)))):
             continue
         above = ""
         if item.role == "heading":
@@ -47,7 +48,7 @@ def contexts_of(flow: Iterable[Block | Gap]) -> dict[Gap, Context]:
                 contexts[just_seen] = replace(contexts[just_seen], caption=caption)
             elif _FIGURE.match(text):
                 above = caption
-        elif len(text.encode(errors="replace")) >= _SHORTEST_PARAGRAPH:
+        elif len(text.encode()) >= _SHORTEST_PARAGRAPH:
             for gap in without_paragraph:
                 paragraph = _start_of(text, _LONGEST_PARAGRAPH)
                 contexts[gap] = replace(contexts[gap], paragraph=paragraph)
