@@ -239,3 +239,11 @@ def test_a_missing_name_or_a_wrong_path_is_explained(server, photos):
         Captioner(server.url).caption(photos.paths[0])
     with pytest.raises(ModelError, match="end in /v1"):
         Captioner(f"{server.url}/api#seer").caption(photos.paths[0])
+
+
+@pytest.mark.parametrize(
+    "name", ["http://127.0.0.300#a", "http://localhost..#a", "http://localhost#\udce9"]
+)
+def test_a_mistyped_address_is_refused_before_anything_is_sent(name):
+    with pytest.raises(RequestError, match="mistyped"):
+        registry.find(name).load("cpu")

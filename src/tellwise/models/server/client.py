@@ -43,6 +43,11 @@ class Client:
 
     def __init__(self, base: str, model: str, *, is_local: bool) -> None:
         self.base, self.model = base, model
+        try:
+            httpx2.URL(base).raw_host.decode().encode("idna")  # as the socket will
+            model.encode()
+        except (httpx2.InvalidURL, UnicodeError) as error:
+            raise RequestError(f"the server's address or model is mistyped: {error}") from None
         self._key = _key(is_local or urlsplit(base).hostname == "api.openai.com")
         self.requests_at_once = int(_setting("TELLWISE_REQUESTS", _REQUESTS_AT_ONCE, least=1))
         self._seconds = _setting("TELLWISE_TIMEOUT", _SECONDS_TO_ANSWER, least=0.01)
