@@ -57,6 +57,11 @@ def search(
             complain(f"warning: {path}: {cause}")
         if len(index.unreadable) > _MOST_WARNINGS:
             complain(f"warning: and {len(index.unreadable) - _MOST_WARNINGS:,} more")
+        if no_update and (pending := index.pending()):
+            complain(
+                f"warning: {pending:,} of {len(index):,} photos are not indexed, so only their"
+                " words can match; search once without --no-update"
+            )
         if not len(index):
             complain("Nothing is indexed yet." if no_update else "No photos were found.")
         elif not found:

@@ -179,6 +179,13 @@ def test_the_command(run, folder, colours):
     assert "give a query" in run("search", status=2).err
 
 
+def test_a_search_without_an_update_says_what_it_has_not_seen(run, folder, colours):
+    run("batch")
+    assert "3 of 3 photos are not indexed" in run("search", "--duplicates", "--no-update").err
+    run("search", "navy")
+    assert "not indexed" not in run("search", "navy", "--no-update").err
+
+
 def test_stored_vectors_give_their_cosines_as_they_grow(collection):
     given = np.random.default_rng(0).normal(size=(600, 64)).astype(np.float32)
     given /= np.linalg.norm(given, axis=1, keepdims=True)

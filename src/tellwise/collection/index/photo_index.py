@@ -56,6 +56,10 @@ class PhotoIndex:
         """How many photos the folder had at the last update."""
         return self._collection.count()
 
+    def pending(self) -> int:
+        """How many of those are not indexed yet, as after a batch alone or a run cut short."""
+        return len(embeddings.pending(self._collection))
+
     def close(self) -> None:
         self._collection.close()
 
