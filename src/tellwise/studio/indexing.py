@@ -36,8 +36,9 @@ class Indexing:
             mark = self._searcher.collection.change_mark()
             if not (self._stopped or self._error or self._is_running() or mark == self._mark):
                 self._mark = mark
-                self._thread = threading.Thread(target=self._work, name="index", daemon=True)
-                self._thread.start()
+                thread = threading.Thread(target=self._work, name="index", daemon=True)
+                thread.start()
+                self._thread = thread  # only now, since another request may join it at once
 
     def start(self) -> None:
         with self._lock:
