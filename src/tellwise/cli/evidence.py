@@ -56,7 +56,9 @@ def explain(
     report(images, each_of(images, answer), None if json else _headed(images, _show_groundings))
 
 
-@options.styled(helps={"words": "From 20 to 60; by default, as many as it is sure of."})
+@options.styled(
+    helps={"words": "20 to 150; over 60 make a paragraph. By default, as many as it is sure of."}
+)
 def describe(
     context: typer.Context,
     images: options.Images,

@@ -53,18 +53,18 @@ def decode_ahead(
 
     whole: at full size, not reduced toward `min_side`.
     """
-    shelf = _IdleWorkers(len(paths))
+    ahead = _ReadAhead(len(paths))
     count = min(max((os.cpu_count() or 1) // _CORES_A_WORKER, 1), _MOST_WORKERS, len(paths))
     workers = [_Worker() for _ in range(count)]
 
     def fill(worker: _Worker) -> None:
-        while (index := shelf.next_to_fill()) is not None:
+        while (index := ahead.next_to_fill()) is not None:
             path = paths[index]
             file, span = (path.archive, path[1:]) if isinstance(path, Member) else (path, ())
             try:
-                shelf.put(index, worker.decode(folder / file, None if whole else min_side, *span))
+                ahead.put(index, worker.decode(folder / file, None if whole else min_side, *span))
             except Exception as error:  # Raised where the photo is taken.
-                shelf.put(index, error)
+                ahead.put(index, error)
         worker.close()
 
     threads = [threading.Thread(target=fill, args=[worker], daemon=True) for worker in workers]
@@ -72,12 +72,12 @@ def decode_ahead(
         thread.start()
     try:
         for _ in paths:
-            result = shelf.take()
+            result = ahead.take()
             if not isinstance(result, Decoded | ImageError):
                 raise result
             yield result
     finally:
-        shelf.close()
+        ahead.close()
         for worker, thread in zip(workers, threads, strict=True):
             worker.kill()
             thread.join(1)
@@ -118,7 +118,7 @@ class _Pool:
                 self._idle.get_nowait().close()
 
 
-class _IdleWorkers:
+class _ReadAhead:
     """Decoded photos that wait their turn. No other is started while they exceed the budget."""
 
     def __init__(self, total: int) -> None:
