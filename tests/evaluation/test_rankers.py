@@ -116,10 +116,20 @@ def test_pools_come_back_as_they_were_written(tmp_path):
         (written(a=POOLS[0])[:50], "not a pool"),
         ("[]", "not a pool"),
         (written(a=Pool(())), "not a pool"),
-        ('{"version": 2}', "written by another version"),
+        ('{"version": 3}', "written by another version"),
     ],
 )
 def test_a_bad_line_is_named(tmp_path, line, message):
     (tmp_path / "pools").write_text(written(a=POOLS[0]) + line, "utf-8")
     with pytest.raises(DataError, match=f"line 2: {message}"):
         read_pools(tmp_path / "pools")
+
+
+def test_pools_of_version_1_are_read(tmp_path):
+    (tmp_path / "pools").write_text(
+        '{"version": 1, "photo": "a", "entries": [{"caption": {"caption": "A dog.", "words": 2,'
+        ' "imageability": 0.5, "level": 3, "met": true, "unmet": [], "candidates": []},'
+        ' "log_chance": -1.5, "tokens": 4, "match": null}], "detections": null}\n'
+    )
+    entry = Entry(Caption("A dog.", 2, 0.5, 3, True, ()), -1.5, 4)
+    assert read_pools(tmp_path / "pools") == {"a": Pool((entry,))}

@@ -12,7 +12,7 @@ from tellwise.results import Caption
 from tellwise.tables import numbered_lines, read_text
 from tellwise.vision.detection import Detection
 
-_VERSION = 1
+_VERSION = 2
 
 
 def write_pool(file: TextIO, photo_id: str, pool: Pool) -> None:
@@ -28,7 +28,7 @@ def read_pools(path: Path) -> dict[str, Pool]:
     for number, line in numbered_lines(read_text(path)):
         try:
             record = json.loads(line)
-            if record["version"] != _VERSION:
+            if record["version"] not in (1, _VERSION):
                 raise DataError(f"{path}, line {number}: written by another version of Tellwise")
             pools[str(record["photo"])] = _pool(record)
         except (ValueError, KeyError, TypeError, RecursionError):
@@ -56,7 +56,8 @@ def _entry(record: Any) -> Entry:
         bool(text["met"]),
         tuple(text["unmet"]),
     )
-    logprob, tokens = float(record["logprob"]), int(record["tokens"])
+    name = "log_chance" if "log_chance" in record else "logprob"  # the former is version 1's
+    logprob, tokens = float(record[name]), int(record["tokens"])
     return Entry(caption, logprob, tokens, None if match is None else float(match))
 
 
