@@ -31,7 +31,11 @@ def test_only_what_was_asked_is_recorded_so_that_older_records_still_match():
 
 
 @pytest.mark.parametrize(
-    ("typed", "kept"), [("DE", "de"), ("pt_br", "pt-BR"), (" zh-hant-tw", "zh-Hant-TW")]
+    ("typed", "kept"),
+    [
+        *[("DE", "de"), ("pt_br", "pt-BR"), (" zh-hant-tw", "zh-Hant-TW")],
+        *[("eng", ""), ("JPN", "ja"), ("ger-CH", "de-CH"), ("yue", "yue"), ("qqq", "qqq")],
+    ],
 )
 def test_a_language_code_is_read_as_it_is_typed(typed, kept):
     assert Request.of(language=typed).language == kept

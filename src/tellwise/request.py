@@ -124,8 +124,17 @@ def _language(code: object) -> str:
     if not (parts := re.fullmatch(pattern, _line("language", code).lower())):
         raise RequestError(f"language must be a code such as de, es or pt-BR, not {code!r}")
     language, script, region = parts.groups("")
-    spelled = "-".join(filter(None, (language, script.title(), region.upper())))
+    spelled = "-".join(filter(None, (_shortest(language), script.title(), region.upper())))
     return "" if spelled == "en" else spelled
+
+
+def _shortest(language: str) -> str:
+    """Each language's rules are filed under its shortest code: "ja", not "jpn"."""
+    if len(language) < 3:
+        return language
+    from iso639 import Lang, is_language
+
+    return (is_language(language) and Lang(language).pt1) or language
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,13 @@ FULL_STOPS = ".\u3002\u0964\u06d4\u0589\u1362\u104b\u17d4"
 _FULL_STOP_OF = {
     code: stop
     for stop, codes in zip(
-        FULL_STOPS[1:], ("zh ja yue", "hi bn ne pa", "ur", "hy", "am ti", "my", "km"), strict=True
+        FULL_STOPS[1:],
+        ("zh cmn ja yue", "hi bn ne pa", "ur", "hy", "am ti", "my", "km"),
+        strict=True,
     )
     for code in codes.split()
 }
-_WITHOUT_SPACES = frozenset("zh ja yue th lo km my bo".split())
+_WITHOUT_SPACES = frozenset("zh cmn ja yue th lo km my bo".split())
 _ENGLISH_SHARE = 0.85
 
 
