@@ -29,8 +29,9 @@ def test_a_cached_table_needs_no_bfloat16(path, python):
     save_file({"weight": WEIGHT.bfloat16()}, path)
     Table(path, "weight", "tiny")
     program = (
-        "import sys; from tellwise.models.engine.weights import Table;"
-        "print(Table(sys.argv[1], 'weight', 'tiny').row(3)[2], 'ml_dtypes' in sys.modules)"
+        "import pathlib, sys; from tellwise.models.engine.weights import Table;"
+        "table = Table(pathlib.Path(sys.argv[1]), 'weight', 'tiny');"
+        "print(table.row(3)[2], 'ml_dtypes' in sys.modules)"
     )
     assert python(program, path).split() == ["5.0", "False"]
 
@@ -40,3 +41,13 @@ def test_a_cache_that_cannot_be_written_is_named(path):
     path.with_name("cache").write_text("a file")
     with pytest.raises(ModelError, match="TELLWISE_CACHE"):
         Table(path, "weight", "tiny")
+
+
+@pytest.mark.parametrize("kept", [0, 0.5, 0.99])
+def test_a_cut_copy_is_made_again(path, kept):
+    save_file({"weight": WEIGHT.bfloat16()}, path)
+    Table(path, "weight", "tiny")
+    (copy,) = path.with_name("cache").rglob("*.safetensors")
+    content = copy.read_bytes()
+    copy.write_bytes(content[: int(len(content) * kept)])
+    assert Table(path, "weight", "tiny").row(3)[2] == 5

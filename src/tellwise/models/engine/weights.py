@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from tellwise.arrays import Floats
@@ -44,7 +44,7 @@ class Table:
 def _float16_copy(checkpoint: Path, name: str, source: str) -> Path:
     key = f"{source} {checkpoint.stat().st_size} {name}".encode()
     path = cache_folder() / "tables" / f"{hashlib.sha256(key).hexdigest()[:16]}.safetensors"
-    if not path.is_file():
+    if not _is_whole(path):
         try:
             with replacing(path) as draft:
                 draft.write_bytes(save({name: read_weight(checkpoint, name).astype(np.float16)}))
@@ -53,3 +53,11 @@ def _float16_copy(checkpoint: Path, name: str, source: str) -> Path:
                 f"cannot write to {path.parent} ({error.strerror}); point TELLWISE_CACHE elsewhere"
             ) from error
     return path
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        with safe_open(path, "np"):
+            return True
+    except (OSError, SafetensorError):
+        return False
