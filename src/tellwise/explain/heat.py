@@ -78,7 +78,8 @@ def _tokenised(
 ) -> tuple[list[int], list[tuple[int, int]]]:
     """The text as the model reads it, and the tokens that spell each phrase's name."""
     opener = base.tokens(OPENER)
-    encoding = base.tokenizer.encode(f" {text}", add_special_tokens=False)
+    # Every special token begins with "<". A space in its place moves no other character.
+    encoding = base.tokenizer.encode(f" {text.replace('<', ' ')}", add_special_tokens=False)
     ends = [end - 1 for _, end in encoding.offsets]
     spans = [
         (

@@ -8,7 +8,7 @@ from PIL import Image
 
 from tellwise.arrays import Floats, log_softmax
 from tellwise.language.languages import has_spaces, name_of
-from tellwise.models.plain_text import as_plain_text
+from tellwise.language.plain_text import as_plain_text
 from tellwise.models.protocol import Ability, Job
 from tellwise.search.attempts import Attempt
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 
 from tellwise.arrays import Floats
 from tellwise.language.grammar import indefinite_article, whole_part, with_articles_agreed
+from tellwise.language.plain_text import as_plain_text
 from tellwise.search.any_language import joined
 from tellwise.search.limits import Checked
 from tellwise.search.mentions import Mentions
@@ -79,7 +80,7 @@ class BeamSearch:
     finished: list[Proposal] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        opening = self.rules.opening
+        opening = as_plain_text(self.rules.opening)
         self._forced = self.vocabulary.tokens(self.rules.lead + opening) if opening else []
         self._full_stop = self.vocabulary.tokens(".")[0]
         self._openings = {

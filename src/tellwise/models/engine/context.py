@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tellwise.arrays import Floats, Ints
+from tellwise.language.plain_text import as_plain_text
 from tellwise.language.tagging import count_words
 from tellwise.models.engine import controls
 from tellwise.models.engine.backend import HIDDEN, Backend, Memory, Tokens
@@ -71,7 +72,7 @@ def sentence_passage(
     base: BaseModel, context: Context, text: str, steering: controls.Controls | None
 ) -> tuple[Passage, Ints]:
     """A sentence as the model reads it while writing it, and the token that follows each."""
-    tokens = base.tokens(f" {text}")
+    tokens = base.tokens(f" {as_plain_text(text)}")
     begun = (count_words(base.tokenizer.decode(tokens[:count])) for count in range(len(tokens)))
     features = np.stack([steering.features(words) for words in begun]) if steering else None
     embeddings = base.embed([*base.tokens(OPENER), *tokens[:-1]])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tellwise.arrays import Floats
+from tellwise.language.plain_text import as_plain_text
 from tellwise.models.engine import controls
 from tellwise.models.engine.backend import HIDDEN, Tokens
 from tellwise.models.engine.base import BaseModel
@@ -24,8 +25,8 @@ def image_start(base: BaseModel) -> int:
 
 
 def asking(question: str) -> str:
-    """What follows an image's tokens, up to the answer."""
-    return f"{IMAGE_EDGE}{question}<end_of_utterance>\nAssistant"
+    """What follows an image's tokens, up to the answer. The question may hold a user's words."""
+    return f"{IMAGE_EDGE}{as_plain_text(question)}<end_of_utterance>\nAssistant"
 
 
 def questioning(question: str, answers: Sequence[str]) -> str:
@@ -34,8 +35,8 @@ def questioning(question: str, answers: Sequence[str]) -> str:
 
 
 def first_tokens(base: BaseModel, answer: str) -> list[int]:
-    """Those that an answer may begin with."""
-    forms = [answer] if answer.isdigit() else [f" {answer}", f" {answer.title()}"]
+    """Of its two spellings. A digit's are the same, which doubles every digit alike."""
+    forms = [answer] * 2 if answer.isdigit() else [f" {answer}", f" {answer.title()}"]
     return [base.tokens(form)[0] for form in forms]
 
 

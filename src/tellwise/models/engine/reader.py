@@ -19,7 +19,6 @@ from tellwise.models.engine.context import (
     together,
 )
 from tellwise.models.engine.controls import Controls
-from tellwise.models.plain_text import as_plain_text
 
 _LOGITS_AT_ONCE = 64
 
@@ -78,8 +77,8 @@ class Reader:
         return contexts
 
     def prompted(self, image: Context, prompts: Sequence[str]) -> list[Context]:
-        """The same for texts, which may hold a user's words."""
-        asked = (self.embed(prompt.asking(as_plain_text(text))) for text in prompts)
+        """The same for texts."""
+        asked = (self.embed(prompt.asking(text)) for text in prompts)
         return self.continued(image, [self.after_image(image, each) for each in asked])
 
     def logprobs(
@@ -138,7 +137,7 @@ class Reader:
         states, _ = self.backend.decode(together([tokens for tokens, _ in packed]), memory)
         ends = [states[at, path[-1]] for at, (_, paths) in enumerate(packed) for path in paths]
         offered = {answer for _, own in asked for _, answers in own for answer in answers}
-        spelled = {answer: self._first_tokens(answer) for answer in offered}
+        spelled = {answer: prompt.first_tokens(self.base, answer) for answer in offered}
         logits = self.backend.logits(np.stack(ends), np.ravel(list(spelled.values())))
         totals = np.logaddexp.reduce(logits.reshape(len(ends), len(spelled), -1), 2)
         rows, column = iter(totals), {answer: at for at, answer in enumerate(spelled)}
@@ -148,13 +147,7 @@ class Reader:
         ]
 
     def _question(self, image: Context, question: str, answers: Sequence[str]) -> Passage:
-        begun = " " if answers[0].isdigit() else ""  # a digit's token holds no space
-        return self.after_image(image, self.embed(prompt.asking(question) + prompt.OPENER + begun))
-
-    def _first_tokens(self, answer: str) -> list[int]:
-        """Of its two spellings. A digit's are the same, which doubles every digit alike."""
-        forms = [answer] * 2 if answer.isdigit() else [f" {answer}", f" {answer.title()}"]
-        return [self.base.tokens(form)[0] for form in forms]
+        return self.after_image(image, self.embed(prompt.questioning(question, answers)))
 
     def embed(self, text: str) -> Floats:
         return self.base.embed(self.base.tokens(text))

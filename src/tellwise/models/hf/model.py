@@ -14,10 +14,10 @@ from tellwise.arrays import Floats, log_softmax
 from tellwise.errors import ModelError, NoAnswerError
 from tellwise.language.languages import full_stop_of, has_spaces
 from tellwise.language.lexicon import Lexicon
+from tellwise.language.plain_text import as_plain_text
 from tellwise.models.hf.chat import Chat
 from tellwise.models.hf.rows import Prefix, Rows, can_stack, prefill, window_of
 from tellwise.models.instructions import copies_example, decisive, fitted, instruction_for
-from tellwise.models.plain_text import as_plain_text
 from tellwise.models.protocol import Job, Question
 from tellwise.models.searching import SearchingModel, Try, beam_search
 from tellwise.search.any_language import FILTERS

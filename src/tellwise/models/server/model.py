@@ -17,6 +17,7 @@ from tellwise.errors import ModelError, NoAnswerError
 from tellwise.language.grammar import uncapitalised, whole_part
 from tellwise.language.languages import full_stop_of
 from tellwise.language.lexicon import Lexicon
+from tellwise.language.plain_text import as_plain_text
 from tellwise.models.instructions import (
     asking_for_detail,
     copies_example,
@@ -25,7 +26,6 @@ from tellwise.models.instructions import (
     length_in_words,
     level_in_words,
 )
-from tellwise.models.plain_text import as_plain_text
 from tellwise.models.protocol import Job, Question
 from tellwise.models.searching import SearchingModel, Try
 from tellwise.models.server import repairs, replies
