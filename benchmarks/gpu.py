@@ -1,6 +1,6 @@
 """Photos a second on a GPU: Tellwise, and transformers in bf16 at several batch sizes.
 
-Usage: python -m benchmarks.gpu PHOTO_FOLDER [--photos 512] [--device cuda]
+Usage: python -m benchmarks.gpu PHOTO_FOLDER [--photos 640] [--device cuda]
 
 Each is timed warm, from files to captions, in one process.
 """

@@ -19,7 +19,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.marked import Marked, read_marked
 from scripts.answer_cache import answered
-from scripts.peoples_labels import people_s_labels
+from scripts.peoples_labels import peoples_labels
 from scripts.tuning.labels import LABELS
 from tellwise.claims import weights
 from tellwise.claims.clues import detector_clue, model_clues
@@ -121,7 +121,7 @@ def main() -> None:
     options = parser.parse_args()
     own = read_marked(LABELS / "mistakes.jsonl.gz", options.data)
     photos = {it.photo for it in own}
-    labelled = [it for it in people_s_labels(options.data, "ranker") if it.photo in photos]
+    labelled = [it for it in peoples_labels(options.data, "ranker") if it.photo in photos]
     cases = [*cases_of(own, is_own=True), *cases_of(labelled, is_own=False)]
     report(cases)
     stored = {"version": weights.VERSION} | asdict(fit(cases))

@@ -11,7 +11,7 @@ from tellwise.claims.questions import COLOUR_ANSWERS
 from tellwise.language.word_classes import NUMBERS
 
 
-def people_s_labels(data: Path, split: str) -> Iterator[Marked]:
+def peoples_labels(data: Path, split: str) -> Iterator[Marked]:
     def rows(name: str) -> Iterator[tuple[Path, dict]]:
         for line in (data / "coco" / "labels" / f"{name}.jsonl").read_bytes().splitlines():
             row = json.loads(line)

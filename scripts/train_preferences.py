@@ -96,7 +96,7 @@ def main(data: Path, start: Path, usual: Path, out: Path) -> None:
         return (features[path], choices[path]), (features[course.paths[other]], lessons)
 
     out.mkdir(parents=True, exist_ok=True)
-    job = loop.Task(
+    task = loop.Task(
         PreferenceLoss(base, decoder),
         adamw(decoder, _RECIPE),
         batch,
@@ -104,7 +104,7 @@ def main(data: Path, start: Path, usual: Path, out: Path) -> None:
         fingerprint=str(len(paths)),
     )
     budget = loop.Budget(len(paths) // accelerator.num_processes)
-    loop.run(job, budget, out / "checkpoint.safetensors", accelerator)
+    loop.run(task, budget, out / "checkpoint.safetensors", accelerator)
 
 
 if __name__ == "__main__":

@@ -118,7 +118,7 @@ def train_adapter(
     _log.info("Training on %s%s", accelerator.device, " in int8" if int8 else "")
     decoder = Decoder(base, start, FrozenInt8 if int8 else Frozen).to(accelerator.device)
     described = [base.name, seed, replace(recipe, epochs=1), course.content]
-    job = loop.Task(
+    task = loop.Task(
         model=SentenceLoss(base, decoder),
         optimiser=adamw(decoder, recipe),
         batch=_batches(course, features, recipe, seed),
@@ -128,7 +128,7 @@ def train_adapter(
     )
     photos_per_step = recipe.photos_per_step * accelerator.num_processes
     steps = steps or math.ceil(recipe.epochs * len(course.paths) / photos_per_step)
-    return loop.run(job, loop.Budget(steps, minutes), checkpoint, accelerator)
+    return loop.run(task, loop.Budget(steps, minutes), checkpoint, accelerator)
 
 
 def _starting_point(base: BaseModel, role: Role, recipe: Recipe, seed: int) -> Adapter:

@@ -107,7 +107,7 @@ class Run:
         *,
         content: object,
         checkpoint: str = "checkpoint",
-        **job: Any,
+        **task: Any,
     ) -> int:
         """`batch` gives the module's arguments; the repr of `content` tells data apart."""
 
@@ -121,7 +121,7 @@ class Run:
         _log.info("Training on %s%s", self.accelerator.device, " in bf16" if self._bf16 else "")
         described = _digest([self.options.seed, settings, content])
         whole = loop.Task(
-            _Loss(module, self.autocast), optimiser, seeded, fingerprint=described, **job
+            _Loss(module, self.autocast), optimiser, seeded, fingerprint=described, **task
         )
         path = self.options.out / f"{checkpoint}.safetensors"
         return loop.run(whole, budget, path, self.accelerator)
