@@ -2,7 +2,8 @@
 
     python -m scripts.train_kinds DATA ROWS
 
-ROWS is the folder that scripts.alt_texts filled. Each picture's genre is the one in its prompts.
+ROWS is the folder that scripts.alt_texts filled. A picture's genre is the one in its prompts.
+The shipped probe saw the pictures of selected.jsonl, and 400 further photos.
 """
 
 import json
@@ -14,6 +15,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from scripts.alt_texts.plots import draw_plots
 from scripts.alt_texts.words import labels
 from tellwise.arrays import Floats
 from tellwise.scene import Models
@@ -44,11 +46,13 @@ def fit(means: Floats, genres: list[str], model: str, c: float = _INVERSE_PENALT
     fitted = LogisticRegression(C=c, class_weight=weights, max_iter=300)
     fitted.fit((units - centre) / spread, genres)
     weight = fitted.coef_ / spread
-    return Probe(weight, fitted.intercept_ - weight @ centre, tuple(fitted.classes_), model)
+    return Probe(
+        weight, fitted.intercept_ - weight @ centre, tuple(fitted.classes_.tolist()), model
+    )
 
 
 def main(data: Path, rows: Path) -> None:
-    genres, engine = examples(rows), Models(None, "auto").engine
+    genres, engine = examples(rows) | draw_plots(rows), Models(None, "auto").engine
     paths = [(rows if name.startswith("extra/") else data) / name for name in genres]
     encode = engine.cached_encoder(paths)
     means = np.array([encode(path, None).features.tokens.mean(0) for path in paths])

@@ -9,7 +9,11 @@ from PIL import Image
 
 from tellwise import Captioner
 from tellwise.boxes import Box
+from tellwise.briefing import briefed_job
 from tellwise.collection.decoding.pool import decode_apart
+from tellwise.models.engine.adapter import Role
+from tellwise.request import Request
+from tellwise.scene import Models, Scene
 from tellwise.vision import kinds
 from tellwise.vision.kinds import GENRES, Genre, Probe
 from tellwise.vision.ocr import Line
@@ -48,6 +52,29 @@ def test_results_carry_the_kind_and_the_text(seen, photos, cli):
     (record,) = cli("caption", photos.paths[0], "--json").records
     assert (record["kind"], record["printed"]) == ("chart", ["Sales in 2019"])
     assert Captioner().caption(Image.new("RGB", (40, 40))).kind == "blank"
+
+
+@pytest.mark.parametrize(
+    ("genre", "size", "style", "prompt"),
+    [
+        ("bar chart", 0.02, {}, "Printed: # Sales in 2019\nWrite the alt text of this bar chart."),
+        ("photo", 0.08, {}, "Printed: # Sales in 2019\nWrite the alt text of this photo."),
+        ("photo", 0.02, {"context": "A\n\nB"}, "Page: A / B\nWrite the alt text of this photo."),
+        ("photo", 0.02, {}, ""),
+        ("photo", 0.08, {"imageability": 2}, ""),
+    ],
+)
+def test_the_alt_text_adapter_writes_where_it_has_something_to_go_on(
+    seen, photos, genre, size, style, prompt
+):
+    seen.genre, seen.size = genre, size
+    job = briefed_job(Scene(Models(None, "cpu"), photos.paths[0]), Request.of(**style))
+    assert (job.prompt, job.adapter) == (prompt, Role.ALT_TEXT if prompt else "")
+
+
+def test_a_users_own_adapter_keeps_writing(seen, photos, tiny_model, tiny_adapter, tmp_path):
+    tiny_adapter.save(tmp_path / "own", tiny_model)
+    assert not briefed_job(Scene(Models(tmp_path / "own", "cpu"), photos.paths[0]), Request())
 
 
 def test_nothing_is_read_under_quick_effort_or_in_a_photo_without_text(seen, photos):

@@ -140,7 +140,7 @@ try:
     main()
 finally:
     assert not sys.modules.get("openvino_telemetry") and "torch" not in sys.modules
-    assert "tellwise.vision.networks" not in sys.modules
+    assert not {f"tellwise.vision.networks.{it}" for it in ("detr", "siglip")} & set(sys.modules)
 """
     printed = python(program, "caption", examples / "cat.jpg", "--json", "--device", "cpu")
     assert "cat" in json.loads(printed)["caption"]

@@ -1,4 +1,4 @@
-"""Makes the rows for `scripts.tuning.prompted` that teach the engine to use text and context.
+"""Makes the rows that teach the engine to use text and context.
 
     python -m scripts.alt_texts DATA OUT
 
@@ -23,6 +23,7 @@ from scripts.alt_texts import rows
 from scripts.alt_texts.charts import retitled
 from scripts.alt_texts.lettering import MAKERS
 from scripts.alt_texts.rows import Row
+from scripts.alt_texts.selection import selected
 from scripts.alt_texts.words import DATA, LISTS, labels, records
 from tellwise.boxes import Box
 from tellwise.images import load_image
@@ -225,6 +226,8 @@ def main(data: Path, out: Path) -> None:
     maker = Maker(data, out)
     made = [*maker.from_labels(), *maker.lettered(), *maker.from_ladders()]
     (out / "train.jsonl").write_text("".join(json.dumps(it) + "\n" for it in made))
+    few = selected(made, maker.contexts)
+    (out / "selected.jsonl").write_text("".join(json.dumps(it) + "\n" for it in few))
     print(f"{len(made)} rows, {len({(it['image'], it['prompt']) for it in made})} prompts")
 
 

@@ -18,7 +18,9 @@ PRINTED = (
     "Total 1.5 in 2019",
     "C# Tools",
 )
-SOURCES = Sources(PRINTED, "Setting up Azure / Version 7 of the guide")
+SOURCES = Sources(
+    PRINTED, "Setting up Azure / Version 7 of the guide to all that you can do here", PRINTED[:1]
+)
 
 
 def rules_of(planner, **style):
@@ -48,6 +50,8 @@ def writes(rules, sentence):
         ('Bar chart titled "Women vs. men".', True),
         ('Bar chart titled "Women vs. men: who reads more".', False),
         ('Bar chart titled "Fewer adults read news".', False),
+        ('Bar chart titled "C# Tools".', False),
+        ("Screenshot of the guide to all that you can do here.", False),
         ('Book cover of "To the Lighthouse".', True),
         ('Book cover of "To the Light".', False),
         ('Screenshot of the "Open app.config (beta)" button.', True),

@@ -20,6 +20,8 @@ class Sources:
     printed: tuple[str, ...] = ()
     """Its blocks: titles, labels, paragraphs."""
     context: str = ""
+    titles: tuple[str, ...] = ()
+    """If any are given, only these blocks may be called its title."""
 
     def prints(self, quotation: str, *, is_finished: bool = True) -> bool:
         """Whether these are whole words of one block, whatever their case, spaces and marks.
@@ -34,6 +36,18 @@ class Sources:
         last = words_in(quotation)[-2:]
         parts = (words_in(part) for block in self.printed for part in _BREAK.split(block))
         return self.prints(quotation) and any(it and it[-2:] == last[-len(it) :] for it in parts)
+
+    def may_be_title(self, begun: str) -> bool:
+        """Whether a title starts so, with or without a "Figure 2" before it."""
+        wanted = "".join(words_in(begun))
+        titles = ["".join(words_in(it)) for it in self.titles]
+        titles += [re.sub(r"^(figure|fig|chart|table)\d+", "", it) for it in titles]
+        return not titles or any(it.startswith(wanted) or wanted.startswith(it) for it in titles)
+
+    def recites(self, text: str, most: int) -> bool:
+        """Whether it ends in more words than `most` that run just so in the context."""
+        last = words_in(text)[-most - 1 :]
+        return len(last) > most and " ".join(last) in " ".join(words_in(self.context))
 
     def spells(self, word: str) -> bool:
         """Whether a word's beginning stands somewhere with just these marks: "C#", "(beta"."""

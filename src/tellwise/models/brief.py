@@ -59,6 +59,12 @@ class Brief:
         )
 
     @property
+    def titles(self) -> tuple[str, ...]:
+        """What may be its title: the most prominent block, or the first of those that stand out."""
+        upright = [it for it in self.text if it in self.large and it not in self.sideways]
+        return (*self.large[:1], *upright[:1])
+
+    @property
     def prompt(self) -> str:
         """For the default engine. Changing it would break the adapter that was trained on it."""
         return f"{self._fields}Write the alt text of this {self.genre}."

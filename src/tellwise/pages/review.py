@@ -33,8 +33,10 @@ def reasons_to_review(caption: Caption, picture: Image.Image | None = None) -> l
         ]
     if caption.kind in ("screenshot", "diagram"):
         reasons.append(f"it is a {caption.kind}, so see that this says what it is there to show")
-    elif caption.kind in ("chart", "document") and not quotations:
-        reasons.append(f"it is a {caption.kind}, and no title of it is quoted")
+    elif caption.kind == "document":
+        reasons.append("it is a document, so see that its title and names are read right")
+    elif caption.kind == "chart" and not quotations:
+        reasons.append("it is a chart, and no title of it is quoted")
     elif not caption.kind and picture and _is_graphic(picture, caption.caption):
         reasons.append("it seems a screenshot, chart or diagram, so say what it is there to show")
     return reasons

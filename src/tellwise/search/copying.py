@@ -19,7 +19,8 @@ _NAME = re.compile(r"(?<=[ (])[A-Z][^\W\d_]*")
 # The adapter's own words, which name a script or a kind of figure and nothing in the picture.
 _KNOWN_NAMES = ("Chinese", "Cyrillic", "T", "TV", "Venn")
 _AMOUNTS = frozenset(NUMBERS) | {"half", "third", "thirds", "quarter", "majority", "most"}
-_TITLE = re.compile(r'titled "([^"]+)"')
+_TITLE = re.compile(r'titled "([^"]+)("?)')
+_LONGEST_NAME = 8  # words
 _SURE_OF_FRAGMENT = -4.0
 
 Planner = Callable[[Request, Frame], list[Attempt]]
@@ -33,7 +34,13 @@ def quoting_only(sources: Sources) -> Planner:
 
 def copying_from(sources: Sources, *, is_graphic: bool) -> Planner:
     """For a writer that has the text in its prompt. A graphic's amounts must be printed too."""
-    exact = (only_printed, only_given_names, whole_title, *([no_own_amount] * is_graphic))
+    exact = (
+        only_printed,
+        only_given_names,
+        whole_title,
+        no_recital,
+        *([no_own_amount] * is_graphic),
+    )
     filters = [_WHEN_COPYING.get(it, it) for it in rules.TOKEN_FILTERS]
     stop_filters = [_WHEN_COPYING.get(it, it) for it in rules.STOP_FILTERS]
     # The base model, given this prompt, would pull toward its own long-winded openings.
@@ -63,9 +70,18 @@ def only_given_names(step: Step) -> bool:
 
 
 def whole_title(step: Step) -> bool:
-    """Half of a chart's finding may say the opposite of it."""
-    titles = _TITLE.findall(step.own_longer) if '"' in step.piece else ()
-    return all(map(step.rules.sources.prints_whole, titles))
+    """Half of a chart's finding, or a label in its place, may say the opposite of it."""
+    sources, title = step.rules.sources, _TITLE.search(step.own_longer)
+    if not title:
+        return True
+    has_just_ended = bool(title[2]) and '"' in step.piece
+    return sources.may_be_title(title[1]) and (not has_just_ended or sources.prints_whole(title[1]))
+
+
+def no_recital(step: Step) -> bool:
+    """A reader has the page already. Its parts stand between slashes in the prompt."""
+    text = _prose(step.own_longer)
+    return not text.endswith(" /") and not step.rules.sources.recites(text, _LONGEST_NAME)
 
 
 def no_own_amount(step: Step) -> bool:

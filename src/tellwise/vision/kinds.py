@@ -19,7 +19,9 @@ SHIPPED = Path(__file__).parent / "data" / "kinds.safetensors"
 GENRES = {
     "photo": "photo",
     "screenshot": "screenshot",
-    **dict.fromkeys(("bar chart", "line chart", "scatter plot", "map", "table", "chart"), "chart"),
+    **dict.fromkeys(
+        ("bar chart", "line chart", "pie chart", "scatter plot", "map", "table", "chart"), "chart"
+    ),
     "diagram": "diagram",
     **dict.fromkeys(("book cover", "poster", "receipt", "page", "meme"), "document"),
     "artwork": "art",

@@ -31,6 +31,7 @@ class Role(StrEnum):
     REGION = "region-adapter"
     FUSION = "fusion-adapter"
     DETAIL = "detail-adapter"
+    ALT_TEXT = "alt-text-adapter"
 
     def file(self, folder: Path) -> Path:
         return folder / f"{self}.safetensors"
