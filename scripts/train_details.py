@@ -10,13 +10,11 @@ import json
 import logging
 import random
 from collections import defaultdict
-from functools import partial
 from pathlib import Path
 
 import typer
 
 from tellwise.details import prompts
-from tellwise.models.engine import prompt
 from tellwise.models.engine.adapter import Role
 from tellwise.models.engine.base import default_base
 from tellwise.models.engine.controls import Controls
@@ -33,15 +31,11 @@ _SHARES = {prompts.CONTENT: 0.3, prompts.ATTRIBUTES: 0.5, prompts.ACTIONS: 0.4, 
 _MOST_OF_A_KIND = 2
 
 
-def _asking(text: str, reader, image, _):
-    return reader.after_image(image, reader.embed(prompt.asking(text)))
-
-
 def _lessons(answers: dict[str, list[str]], chance: random.Random) -> list[Lesson]:
     about = [it for it in answers if it.startswith(prompts.ABOUT.partition("{")[0])]
     left_out = chance.sample(about, max(len(about) - _MOST_OF_A_KIND, 0))
     return [
-        Lesson([Example(it, Controls()) for it in own[:_MOST_OF_A_KIND]], partial(_asking, asked))
+        Lesson.answering(asked, [Example(it, Controls()) for it in own[:_MOST_OF_A_KIND]])
         for asked, own in answers.items()
         if asked not in left_out and chance.random() < _SHARES.get(asked, 1)
     ]

@@ -8,11 +8,9 @@ can learn from all of ROWS/train.jsonl instead.
 
 import sys
 from collections import defaultdict
-from functools import partial
 from pathlib import Path
 
 from scripts.alt_texts.words import records
-from tellwise.models.engine import prompt
 from tellwise.models.engine.adapter import Role
 from tellwise.models.engine.base import default_base
 from tellwise.models.engine.controls import Controls
@@ -24,10 +22,6 @@ from tellwise.training.recipe import Recipe
 _RECIPE = Recipe(from_scratch=True, epochs=0.8, learning_rate=1e-3, control_learning_rate=1.5e-3)
 
 
-def _asking(text, reader, image, _):
-    return reader.after_image(image, reader.embed(prompt.asking(text)))
-
-
 def _example(row: dict) -> Example:
     return Example(row["text"], Controls(row["words"] and tuple(row["words"]), row["level"]))
 
@@ -37,7 +31,7 @@ def main(data: Path, rows: Path, out: Path) -> None:
     for row in records(rows / "selected.jsonl"):
         grouped[row["image"]][row["prompt"]].append(_example(row))
     lessons = [
-        [Lesson(examples, partial(_asking, text)) for text, examples in own.items()]
+        [Lesson.answering(text, examples) for text, examples in own.items()]
         for own in grouped.values()
     ]
     paths = [(rows if name.startswith("extra/") else data) / name for name in grouped]

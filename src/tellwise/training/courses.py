@@ -21,6 +21,7 @@ from tellwise.models.engine.adapter import Role
 from tellwise.models.engine.base import Features
 from tellwise.models.engine.context import Context, Passage
 from tellwise.models.engine.controls import Controls
+from tellwise.models.engine.prompt import asking
 from tellwise.models.engine.reader import Reader
 from tellwise.models.engine.regions import region_prompt
 from tellwise.training.examples import Example, make_dense_example, make_example
@@ -34,6 +35,13 @@ class Lesson:
 
     examples: list[Example]
     prompt: Callable[[Reader, Context, Features], Passage] | None = None
+
+    @classmethod
+    def answering(cls, text: str, examples: list[Example]) -> "Lesson":
+        """For a prompt that is only words."""
+        return cls(
+            examples, lambda reader, image, _: reader.after_image(image, reader.embed(asking(text)))
+        )
 
 
 @dataclass(frozen=True)

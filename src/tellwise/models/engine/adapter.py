@@ -25,7 +25,7 @@ _VERSION = 1
 
 
 class Role(StrEnum):
-    """What an adapter writes. The value names its file, and its command in `tellwise train`."""
+    """What an adapter writes. The value names its file, and any command that trains it."""
 
     CAPTION = "adapter"
     REGION = "region-adapter"
