@@ -140,3 +140,21 @@ def test_a_trigger_word_leaves_the_level_alone(text):
 
 def test_the_most_imageable_nouns_alone_are_still_plain():
     assert tellwise.score("A dog is on a bed.").level == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "is_unfinished"),
+    [
+        ("A man is eating a piece of bread with white.", True),
+        ("A hand is holding a pizza with black and white.", True),
+        ("A snow is on the sidewalk.", True),
+        ("A man is in the middle of a white snow.", True),
+        ("A poodle is standing on a dirt in front of a man.", True),
+        ("A fence is painted with white.", False),
+        ("A dog in snow is near a pile of dirt.", False),
+        ("A truck is on a dirt road near a snow plow.", False),
+        ("A man is holding a remote.", False),
+    ],
+)
+def test_a_phrase_without_its_noun_dangles(text, is_unfinished):
+    assert dangles(text) == is_unfinished

@@ -4,7 +4,7 @@ import re
 
 from tellwise.language.names import is_in_name, may_become_name
 from tellwise.language.tagging import Part, tag
-from tellwise.language.word_classes import DETERMINERS, OPEN_ENDED
+from tellwise.language.word_classes import COLOURS, DETERMINERS, OPEN_ENDED
 
 _COMMON_OPENERS = DETERMINERS | {"he", "it", "people", "she", "someone", "there", "they"}
 _DOUBLED = re.compile(r"\b([^\W\d_]+) \1\b", re.IGNORECASE)
@@ -15,12 +15,19 @@ _ABBREVIATION = r"\b(?:[A-Z]|(?<=\d )[ap]|[ap]\.m|St|Mt|Ft|Dr|Mrs?|Ms|Jr|Sr|Ave|
 _SOUNDS_LIKE_CONSONANT = re.compile(r"uni|use|usu|ut[ei]|uk|uri|eu|ewe|one\b|once")
 _SOUNDS_LIKE_VOWEL = re.compile(r"[aeiou]|x-|hour|honest|hono|substitute")
 _IDIOMATIC_END = re.compile(
-    r"\b(one (\w+ )?another|(near|close) by|alongside|in between|remote|other|"
+    r"\b(one (\w+ )?another|(near|close) by|alongside|in between|other|"
     r"the (left|right|open|wild|dark|outside))\W*$"
 )
 _WAITS_FOR_OBJECT = re.compile(
     r"\b((sitting|standing|lying|laying|resting|riding|walking|parked) (on|in|under|beneath)"
     r"|holding|wearing|carrying|using|containing|(next to|with|near) (two|three|four))\W*$"
+)
+_COLOUR = f"(?:{'|'.join(sorted(COLOURS - {'orange', 'gold', 'silver'}))})"
+# "Painted with white" is whole, and "eating bread with white" is not.
+_WAITS_FOR_COLOURED = re.compile(rf"(?<!ed) with {_COLOUR}(?: and {_COLOUR})?\W*$")
+_COUNTED_MASS = re.compile(
+    r"\b[Aa]n? (?:\w+ )?(?:clothing|dirt|equipment|furniture|grass|luggage|sand|scenery|snow)"
+    r"(?:\W*$| (?:at|in|is|near|on|under|with) )"
 )
 _PLURALS = {
     **{name: name for name in ("broccoli", "scissors", "sheep", "skis")},
@@ -114,7 +121,10 @@ def has_doubled_word(text: str) -> bool:
 
 
 def dangles(text: str) -> bool:
-    """Whether the sentence stops where more must follow: "on a couch in a living"."""
+    """Whether the sentence stops where more must follow: "on a couch in a living".
+
+    So does a phrase such as "a white snow", which still lacks its noun.
+    """
     if text.rstrip(".").endswith('"'):
         return text.count('"') % 2 == 1
     words = [word for word in tag(text) if word.tag != "PUN"]
@@ -126,6 +136,8 @@ def dangles(text: str) -> bool:
     if last.lower == "by" and len(words) > 1:
         return words[-2].part is Part.FUNCTION or words[-2].lower.endswith("ed")
     if last.lower in OPEN_ENDED or _WAITS_FOR_OBJECT.search(text):
+        return True
+    if _WAITS_FOR_COLOURED.search(text) or _COUNTED_MASS.search(_QUOTED.sub("", text)):
         return True
     # Walk back over the modifiers: "is red" and "dressed in black" end well, "a red" does not.
     for word in reversed(words):
