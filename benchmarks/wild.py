@@ -1,7 +1,7 @@
 """Alt text for screenshots, charts, diagrams, documents, art, products and places.
 
 Usage:
-  python -m benchmarks.wild write DATA NAME.json [--split test] [--only-read]
+  python -m benchmarks.wild write DATA NAME.json [--split test] [--only-read] [--model base]
   python -m benchmarks.wild shuffle DATA FOLDER NAME.json OTHER.json ...
   python -m benchmarks.wild collect DATA FOLDER NAME.json OTHER.json ...
   python -m benchmarks.wild report DATA
@@ -80,12 +80,14 @@ def to_read(every: Sequence[Picture]) -> list[Picture]:
 
 
 @app.command()
-def write(data: Path, out: Path, split: str = "test", only_read: bool = False) -> None:
+def write(
+    data: Path, out: Path, split: str = "test", only_read: bool = False, model: str | None = None
+) -> None:
     """As `tellwise alt` asks. It goes on where an earlier run stopped."""
     from tellwise.pages import review
 
     warnings.simplefilter("ignore")
-    every, captioner = pictures(data, split), Captioner(device="cpu")
+    every, captioner = pictures(data, split), Captioner(model, device="cpu")
     wanted = [*to_read(every), *filter(_has_reference, every)] if only_read else every
     rows = json.loads(out.read_bytes()) if out.exists() else {}
     is_current = hasattr(review, "reasons_to_review")
@@ -93,7 +95,7 @@ def write(data: Path, out: Path, split: str = "test", only_read: bool = False) -
         context = {"context": context_of(picture)} if is_current else {}
         result = captioner.caption(picture["path"], preset="alt-text", **context)
         row = {"text": result.caption}
-        if is_current:
+        if is_current and not model:
             row |= {"kind": result.kind, "flagged": bool(review.reasons_to_review(result))}
         rows[picture["file_name"]] = row
         out.write_text(json.dumps(rows, indent=1), "utf-8")
@@ -103,7 +105,8 @@ def write(data: Path, out: Path, split: str = "test", only_read: bool = False) -
 def shuffle(data: Path, folder: Path, versions: list[Path], split: str = "test") -> None:
     folder.mkdir(parents=True)
     (folder / "INSTRUCTIONS.txt").write_text(INSTRUCTIONS, "utf-8")
-    read, written, lines = to_read(pictures(data, split)), _written(versions), []
+    written, lines = _written(versions), []
+    read = _finished(pictures(data, split), written)
     for number, picture in enumerate(read):
         lines.append(f"{number} {' / '.join(context_of(picture).splitlines())[:200]}")
         lines += [f"  {text}" for text in _shuffled(picture, written)]
@@ -116,7 +119,7 @@ def shuffle(data: Path, folder: Path, versions: list[Path], split: str = "test")
 def collect(data: Path, folder: Path, versions: list[Path]) -> None:
     every, written, verdicts = pictures(data, "test"), _written(versions), {}
     lines = (folder / "verdicts.txt").read_text("utf-8").splitlines()
-    for picture, line in zip(to_read(every), lines, strict=True):
+    for picture, line in zip(_finished(every, written), lines, strict=True):
         marks = zip(_shuffled(picture, written), line.split()[1:], strict=True)
         verdicts |= {(picture["file_name"], text): mark for text, mark in marks}
     rows = (
@@ -124,6 +127,7 @@ def collect(data: Path, folder: Path, versions: list[Path]) -> None:
         | {"verdict": verdicts.get((name, row["text"]))}
         for version, own in written.items()
         for name, row in own.items()
+        if name in next(iter(written.values()))
     )
     READING.write_bytes(
         gzip.compress("".join(f"{json.dumps(it)}\n" for it in rows).encode(), mtime=0)
@@ -143,7 +147,8 @@ def report(data: Path) -> None:
         for name in next(iter(figures.values()))
     ]
     store("wild", table)
-    referenced = list(filter(_has_reference, known.values()))
+    referenced = [it["picture"] for it in next(iter(by_version.values()))]
+    referenced = list(filter(_has_reference, referenced))
     headings = [_recall(context_of(it).splitlines()[0], it) for it in referenced]
     print(f"The context's heading alone has {statistics.mean(headings):.0%} of people's words.")
 
@@ -199,8 +204,8 @@ def _figures(rows: Sequence[dict]) -> dict[str, str]:
             ["q" in it["verdict"] for it in read]
         ),
         "The right `kind`": _share([_is_right(it) for it in rows if "kind" in it]),
-        f"Content words of people's alt text, on {len(recalls)} pictures": (
-            f"{statistics.mean(recalls):.0%}"
+        "Content words of people's alt text, for pictures with a context": (
+            f"{statistics.mean(recalls):.0%} (of {len(recalls)})" if recalls else ""
         ),
     }
 
@@ -239,9 +244,15 @@ def _written(versions: Sequence[Path]) -> dict[str, dict[str, dict]]:
     return {file.stem: json.loads(file.read_bytes()) for file in versions}
 
 
+def _finished(every: Sequence[Picture], written: dict[str, dict[str, dict]]) -> list[Picture]:
+    """Those of the sample that the first version wrote about, so that a run may be cut short."""
+    return [it for it in to_read(every) if it["file_name"] in next(iter(written.values()))]
+
+
 def _shuffled(picture: Picture, written: dict[str, dict[str, dict]]) -> list[str]:
-    texts = sorted({own[picture["file_name"]]["text"] for own in written.values()})
-    return random.Random(picture["file_name"]).sample(texts, len(texts))
+    name = picture["file_name"]
+    texts = sorted({own[name]["text"] for own in written.values() if name in own})
+    return random.Random(name).sample(texts, len(texts))
 
 
 def _sheet(some: Sequence[Picture], first: int) -> Image.Image:
