@@ -48,6 +48,12 @@ SAYS = "The boats come in at dawn."
         ("a.md", f"> [!info]- {SAYS}\n\n$$\nf(x) = a + b + c + d\n$$\n\n![](a.png)", (SAYS,)),
         ("a.md", f"{SAYS}\n```{{figure}} a.png\n:name: a\n\nThe\npier\n```", ("The pier", SAYS)),
         ("a.md", f'{SAYS}\n\n{{{{< figure src="a.png" title="Pier" >}}}}', ("Pier", SAYS)),
+        (
+            "a.md",
+            f"# Port {{ #p }}\n\n{SAYS}\n\n"
+            "It looks like this:\n\n<img src=a.png>\n\nOf the next picture",
+            ("Port", f"{SAYS} It looks like this:"),
+        ),
         ("a.qmd", f"# Port {{#sec-a}}\n\n{SAYS}\n\n![Pier](a.png)", ("Port", "Pier", SAYS)),
         (
             "a.rst",

@@ -9,10 +9,13 @@ from tellwise.pages.gaps import Block, Gap
 
 _LONGEST_HEADING, _LONGEST_CAPTION, _LONGEST_PARAGRAPH = 120, 240, 400
 _SHORTEST_PARAGRAPH = 15  # in bytes, so that a few Chinese characters are enough
+_LONGEST_LEAD_IN = 30  # "It looks like this:" means nothing without the paragraph before it
 _FIGURE = re.compile(r"(?:fig(?:ure|\.)?|abb(?:ildung|\.)|plate) ?\d[\d.-]*", re.IGNORECASE)
 _NUMBERED = re.compile(f"{_FIGURE.pattern}[:.]", re.IGNORECASE)
-# Formulas, and the marks of callouts and of other blocks that Markdown's parser takes for text.
-_NOT_WORDS = re.compile(r"\$\$.*?(?:\$\$|$)|\\begin\{.*|^\[![\w-]+\][-+]?|(?:^|\s):{3,}\S*")
+# Formulas, and the marks of anchors, callouts and other blocks that Markdown takes for text.
+_NOT_WORDS = re.compile(
+    r"\{:? ?#[\w-]+ ?\}$|\$\$.*?(?:\$\$|$)|\\begin\{.*|^\[![\w-]+\][-+]?|(?:^|\s):{3,}\S*"
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 
 
@@ -52,6 +55,8 @@ def contexts_of(flow: Iterable[Block | Gap]) -> dict[Gap, Context]:
             for gap in without_paragraph:
                 paragraph = _start_of(text, _LONGEST_PARAGRAPH)
                 contexts[gap] = replace(contexts[gap], paragraph=paragraph)
+            if text.endswith(":") and len(text) <= _LONGEST_LEAD_IN:
+                text = f"{latest.paragraph} {text}".lstrip()
             latest, without_paragraph = replace(latest, paragraph=_end_of(text)), []
         just_seen = None
     return contexts

@@ -103,7 +103,7 @@ def commonmark(page: Traced, dialect: Dialect = plain_image, *, wikilinks: bool 
         elif kind in ("Html", "InlineHtml"):
             pieces += _lines(content, text[start:end], start)
         elif kind == "/HtmlBlock":
-            pieces.append(Piece("<br>", end))  # as any next block would, it ends an open tag
+            pieces.append(Piece("<hr>", end))  # as any next block would, it also ends an open tag
         elif kind == "Link":
             pieces.append(Piece(link(content["dest_url"]), start))
         elif kind == "Image":
