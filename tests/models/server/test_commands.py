@@ -8,6 +8,8 @@ from PIL import Image
 
 from tellwise import Captioner
 from tellwise.collection.batch.job import BatchJob
+from tellwise.collection.cluster.pieces import Piece
+from tellwise.collection.cluster.worker import Worker
 from tellwise.collection.store.collection import Collection
 from tellwise.studio.workspace import Workspace
 from tests.models.server.stand_in import CAPTION, Raw, agreeable, failure
@@ -103,5 +105,8 @@ def test_the_studio_drafts_with_it_past_a_refusal(server, album, detections):
     assert (refused.caption, drafted.caption) == (None, CAPTION) and server.model in drafted.writer
 
 
-def test_a_job_can_be_sent_to_rays_workers(server):
-    assert pickle.loads(pickle.dumps(BatchJob(model=server.model))).spec.name == server.model
+def test_a_job_reaches_a_worker_of_rays_whole(server, album):
+    job = pickle.loads(pickle.dumps(BatchJob(model=server.model)))
+    worker = Worker(album, job, lambda: Captioner(job.spec.name))
+    (row,) = worker.do(Piece("photos-0", ("1024.png",))).rows
+    assert row["caption"] == CAPTION
