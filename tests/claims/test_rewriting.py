@@ -40,6 +40,25 @@ def caption(answers, monkeypatch):
     return run
 
 
+@pytest.mark.parametrize(
+    ("draft", "known", "style", "named"),
+    [
+        ("Some dogs are in a field.", ("wolves", -1), {}, "Some wolves are in a field."),
+        ("A dog is in a field.", ("eagle", -1), {}, "An eagle is in a field."),
+        ("A dog is in a field.", ("wolf", -3), {}, None),
+        ("A dog is in a field.", ("wolves", -1), {}, None),
+        ("A dog is in a field.", ("black", -1), {}, None),
+        ("A duck is in a field.", ("bird", -1), {}, None),
+        ("A man is in a field.", ("wolf", -1), {}, None),
+        ("A dog is in a field.", ("wolf", -1), {"avoid": "wolf"}, None),
+        ("A dog is in a field.", ("wolf", -1), {"effort": "quick"}, None),
+    ],
+)
+def test_an_animal_takes_the_base_model_s_name(caption, monkeypatch, draft, known, style, named):
+    monkeypatch.setattr("tellwise.models.engine.reader.Reader.next_word", lambda *_: known)
+    assert caption(draft, **style).caption == (named or draft)
+
+
 def test_a_true_caption_is_kept_with_its_claims(caption, answers):
     answers.update({"color": "brown", "How many": "2"})
     result = caption("Two brown cows are near a fence.")

@@ -74,11 +74,11 @@ def _corrected(scene: Scene, sentence: str, doubted: Statement) -> Iterator[str]
     answer = sure_answer(chances(scene, questions_for(doubted)[-1]), _SURE_OF_CORRECTION)
     start, end = doubted.span
     if doubted.form is Form.COUNT and not answer and not is_alone(scene, doubted):
-        yield _replaced(sentence, doubted.span, "some")
+        yield replaced(sentence, doubted.span, "some")
     if answer and posture:
-        yield _replaced(sentence, doubted.span, sentence[start:end].replace(posture, answer))
+        yield replaced(sentence, doubted.span, sentence[start:end].replace(posture, answer))
     elif answer and (doubted.form is Form.COLOUR or answer in _NUMBER_WORDS):
-        yield _replaced(sentence, doubted.span, _NUMBER_WORDS.get(answer, answer))
+        yield replaced(sentence, doubted.span, _NUMBER_WORDS.get(answer, answer))
 
 
 def _generalised(sentence: str, doubted: Statement) -> Iterator[str]:
@@ -89,26 +89,26 @@ def _generalised(sentence: str, doubted: Statement) -> Iterator[str]:
     elif doubted.target and doubted.form in (Form.ACTION, Form.RELATION):
         verb, _, place = said.partition(" ")
         if verb.endswith(("ing", "ed")) and _PLACING.match(place):  # "is sitting on": "is on"
-            yield _replaced(sentence, doubted.span, place)
+            yield replaced(sentence, doubted.span, place)
         if _NEAR.search(said) and doubted.target.name not in ("sky", "background"):
-            yield _replaced(sentence, doubted.span, _NEAR.sub("near", said))
+            yield replaced(sentence, doubted.span, _NEAR.sub("near", said))
         if said in _HAVING and (auxiliary := re.search(r"\b(is|are) $", before)):
             has = "has" if auxiliary[1] == "is" else "have"
-            yield _replaced(sentence, (auxiliary.start(), end), has)
+            yield replaced(sentence, (auxiliary.start(), end), has)
         elif said in _HAVING and not before.endswith(("and ", "while ", ", ")):
-            yield _replaced(sentence, doubted.span, "with")
+            yield replaced(sentence, doubted.span, "with")
 
 
 def _renamed(sentence: str, thing: NounPhrase) -> Iterator[str]:
     span = thing.nouns[0].start, thing.head.end
     kinds = (_GENERAL_NAMES.get(kind) for kind in wordnet.hypernyms(thing.head.lemma))
     if name := NEUTRAL_FORMS.get(thing.head.lower):
-        yield _replaced(sentence, span, name)
+        yield replaced(sentence, span, name)
     elif (name := next(filter(None, kinds), None)) == "food":
         if re.search(r"(eating|holding|cutting|preparing) $", sentence[: thing.span[0]]):
-            yield _replaced(sentence, thing.span, "some food")
+            yield replaced(sentence, thing.span, "some food")
     elif name:
-        yield _replaced(sentence, span, plural(name) if thing.is_plural else name)
+        yield replaced(sentence, span, plural(name) if thing.is_plural else name)
 
 
 def _dropped(sentence: str, doubted: Statement) -> Iterator[str]:
@@ -121,7 +121,7 @@ def _dropped(sentence: str, doubted: Statement) -> Iterator[str]:
             joint = re.match(r",| and\b", sentence[end:])
             own_start = start - 4 if sentence[:start].endswith(" and ") else start
             own_start = max(own_start, thing.span[0])
-            yield _replaced(sentence, (own_start, end + (joint.end() if joint else 0)), "")
+            yield replaced(sentence, (own_start, end + (joint.end() if joint else 0)), "")
         return
     named = thing if doubted.form is Form.THING else doubted.target
     stop = max(end, named.span[1]) if named else end
@@ -172,7 +172,7 @@ def _listed(head: str) -> str:
     return head
 
 
-def _replaced(sentence: str, span: Span, words: str) -> str:
+def replaced(sentence: str, span: Span, words: str) -> str:
     before, after = sentence[: span[0]], f"{words}{sentence[span[1] :]}".lstrip()
     before = re.sub(r"\b([Aa])n? $", rf"\1{indefinite_article(after)[1:]} ", before)
     return _tidy(before + after)

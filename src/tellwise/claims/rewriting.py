@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from tellwise.claims.checking import Verdict, prepare, verdicts
 from tellwise.claims.edits import edits, is_alone
+from tellwise.claims.naming import with_best_name
 from tellwise.claims.parsing import Form, Statement, statements
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.tagging import Part, tag
@@ -158,6 +159,10 @@ def truest(
         for at, (scene, job) in enumerate(jobs)
         if is_checked(scene, job.request)
     }
+    found = list(found)
+    for at, draft in drafts.items():
+        if not draft.is_users:
+            found[at] = [*with_best_name(draft.scene, draft.job, found[at][0], lexicon), *found[at]]
     _consider({draft: [(found[at][0], 0.0)] for at, draft in drafts.items()})
     doubted = {draft: found[at] for at, draft in drafts.items() if draft.best.doubted}
     _mend(doubted)

@@ -21,6 +21,7 @@ from tellwise.models.engine.context import (
 from tellwise.models.engine.controls import Controls
 
 _LOGITS_AT_ONCE = 64
+_MOST_TOKENS_A_WORD = 4
 
 Questions = Sequence[tuple[str, Sequence[str]]]
 """Each with the answers that it may have."""
@@ -96,6 +97,20 @@ class Reader:
         table = np.concatenate([log_softmax(self.backend.logits(it))[:, asked] for it in chunks])
         flat = table[np.concatenate(paths), columns]
         return np.split(flat, np.cumsum([len(path) for path in paths])[:-1])
+
+    def next_word(self, context: Context, text: str) -> tuple[str, float]:
+        """The base model's likeliest after the start of a caption, and its log-probability."""
+        read, word, total = self.base.tokens(f"{prompt.OPENER} {text}"), "", 0.0
+        for _step in range(_MOST_TOKENS_A_WORD):
+            tokens, _ = pack([Passage(self.base.embed(read), context.bias)], context.length)
+            (states,), _ = self.backend.decode(tokens, context.memory)
+            (logprobs,) = log_softmax(self.backend.logits(states[-1:]))
+            token = int(logprobs.argmax())
+            if word and not self.base.piece(token).isalpha():
+                break
+            read.append(token)
+            word, total = word + self.base.piece(token), total + float(logprobs[token])
+        return word.strip(), total
 
     def attention(self, context: Context, passages: Sequence[Passage]) -> list[Floats]:
         """For each passage, [tokens, layers, heads, rows, columns]: where in the image it looks.
