@@ -11,7 +11,7 @@ from tellwise.language.lexicon import Lexicon
 from tellwise.language.tagging import Part, count_words, tag
 from tellwise.language.word_classes import COLOURS
 from tellwise.request import Request
-from tellwise.results import Caption
+from tellwise.results import Caption, Claim
 from tellwise.search.frame import Frame
 from tellwise.search.limits import measure
 
@@ -77,7 +77,8 @@ def assembled(opening: Slot, slots: Sequence[Slot], request: Request, lexicon: L
     tried = chosen[: _MEASURED if request.level else 1]
     measured = [(measure(frame.around(_joined(it)), request, lexicon), it) for it in tried]
     checked, best = min(measured, key=lambda it: it[0].shortfall)
-    claims, start = [], 0
+    claims: list[Claim] = []
+    start = 0
     for sentence in best:
         claims += shifted(sentence.claims, start)
         start += len(sentence.text) + 1

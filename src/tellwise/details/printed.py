@@ -24,7 +24,8 @@ def printed_sentences(scene: Scene, said: str, request: Request) -> list[Sentenc
     """Ways to quote what `said` has not, from the most prominent block alone to many."""
     if not is_read(scene, request) or not scene.genre:
         return []
-    banned, order = ban_of(request), {}
+    banned = ban_of(request)
+    order: dict[str, int] = {}
     for block in sorted(scene.printed, key=lambda it: -it.prominence):
         text = _first_sentence(plain(block.text))
         is_new = not Sources((said, *order)).prints(text)

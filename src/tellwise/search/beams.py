@@ -111,8 +111,8 @@ class BeamSearch:
             self.beams = [self._force(written + 1)]
             return
         for banned, substitute in self.substitutes.items():
-            for beam, row in zip(self.beams, rows, strict=False):
-                if not beam.text.count('"') % 2:  # a quotation keeps its words
+            for each, row in zip(self.beams, rows, strict=False):
+                if not each.text.count('"') % 2:  # a quotation keeps its words
                     row.pass_on(banned, substitute)
         by_beam = [self._options(parent, row) for parent, row in enumerate(rows)]
         growing: list[Beam] = []

@@ -60,7 +60,8 @@ class TextReader:
         """Its lines from top to bottom. Where there are too many, the largest and the first."""
         from rapidocr.utils.process_img import get_rotate_crop_image
 
-        whole, crops, length = np.asarray(picture), [], 0.0
+        whole, length = np.asarray(picture), 0.0
+        crops: list[tuple[Image.Image, Any]] = []
         for corners in sorted(self._outlines(picture), key=_reading_priority):
             crop = Image.fromarray(get_rotate_crop_image(whole, corners.copy()))
             length += crop.width / crop.height

@@ -27,8 +27,9 @@ def load(source: str, device: str) -> tuple[Any, Any]:
     if not any(folder.glob("*.safetensors")):
         raise ModelError(f"{source}: no weights in safetensors here, and pickles are not loaded")
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    loader: Any = transformers.AutoModelForImageTextToText  # Its types leave the report out.
     try:
-        network, report = transformers.AutoModelForImageTextToText.from_pretrained(
+        network, report = loader.from_pretrained(
             folder, dtype=_dtype(place), use_safetensors=True, output_loading_info=True, **_SAFELY
         )
         processor = _processor_class(network.config).from_pretrained(folder, **_SAFELY)
@@ -45,7 +46,7 @@ def load(source: str, device: str) -> tuple[Any, Any]:
 
 def _processor_class(config: Any) -> Any:
     """Without the part for videos, which alone would need torchvision."""
-    kind = transformers.PROCESSOR_MAPPING[type(config)]
+    kind: Any = transformers.PROCESSOR_MAPPING[type(config)]
     parts = [part for part in kind.get_attributes() if part != "video_processor"]
     if parts == kind.get_attributes():
         return transformers.AutoProcessor

@@ -45,5 +45,7 @@ class Checkpoint:
 
 def attend(heads: int, *parts: Tensor) -> Tensor:
     """From queries, keys and values, each [rows, width]."""
-    query, key, value = (each.unflatten(1, (heads, -1)).transpose(0, 1)[None] for each in parts)
+    query, key, value = (
+        torch.unflatten(each, 1, (heads, -1)).transpose(0, 1)[None] for each in parts
+    )
     return functional.scaled_dot_product_attention(query, key, value)[0].transpose(0, 1).flatten(1)

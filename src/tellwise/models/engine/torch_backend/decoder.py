@@ -101,7 +101,7 @@ class Decoder(nn.Module):
         remembered = []
         for layer in range(shape.layers):
             qkv = project(self._normal(hidden) * self.gains[2 * layer], layer, "qkv")
-            by_head = qkv.unflatten(2, (-1, shape.head_width)).transpose(1, 2)
+            by_head = torch.unflatten(qkv, 2, (-1, shape.head_width)).transpose(1, 2)
             turning, value = torch.split(by_head, [heads + key_heads, key_heads], 1)
             turned = _turn(turning, cos, sin).to(self.dtype)
             query, key = torch.split(turned, [heads, key_heads], 1)
@@ -120,7 +120,8 @@ class Decoder(nn.Module):
                 normal = normal + functional.linear(controls, self.adapter[f"{layer}_controls"])
             gate, up = project(normal * self.gains[2 * layer + 1], layer, "gate_up").chunk(2, -1)
             hidden = hidden + project(functional.silu(gate) * up, layer, "down")
-        return self._normal(hidden) * self.gains[-1], torch.stack(remembered).unflatten(0, (-1, 2))
+        paired = torch.unflatten(torch.stack(remembered), 0, (-1, 2))
+        return self._normal(hidden) * self.gains[-1], paired
 
     def trained_adapter(self) -> Adapter:
         weights = {name: weight.detach().cpu().numpy() for name, weight in self.adapter.items()}

@@ -123,9 +123,9 @@ class TorchBackend:
     ) -> tuple[Callable[[], Selected], Memory]:
         # Copying to the device waits for all that it has queued, so that comes first.
         inputs = self._decoder.tensors(tokens)
-        rows, guided, guidance, watched = map(
-            self._tensor, (selection.rows, selection.guided, selection.guidance, selection.watched)
-        )
+        places = selection.rows, selection.guided, selection.watched
+        rows, guided, watched = map(self._tensor, places)
+        guidance = self._tensor(selection.guidance)
         if self._replayer:
             states, remembered = self._replayer(inputs, memory)
         else:
