@@ -144,3 +144,13 @@ finally:
 """
     printed = python(program, "caption", examples / "cat.jpg", "--json", "--device", "cpu")
     assert "cat" in json.loads(printed)["caption"]
+
+
+@pytest.mark.filterwarnings("ignore::tellwise.errors.CaptionWarning")
+def test_a_paragraph_tags_and_a_caption_for_a_lora(captioner, examples):
+    cat = captioner.look(examples / "cat.jpg")
+    paragraph = captioner.caption(cat, words=(10, 90)).caption
+    assert "cat" in paragraph and paragraph.count(". ") >= 1
+    assert {"cat", "photo"} <= {it.tag for it in captioner.tags(cat).tags}
+    lora = captioner.caption(cat, preset="lora", subject="sks cat")
+    assert lora.met and lora.caption.startswith("A sks cat is ") and lora.caption.count("cat") == 1
