@@ -3,7 +3,7 @@
     python -m scripts.train_kinds DATA ROWS
 
 ROWS is the folder that scripts.alt_texts filled. A picture's genre is the one in its prompts.
-The shipped probe saw the pictures of selected.jsonl, and 400 further photos.
+The shipped probe saw about 1,000 of them, mostly COCO photos and those of selected.jsonl.
 """
 
 import json

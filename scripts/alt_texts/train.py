@@ -3,7 +3,7 @@
     python -m scripts.alt_texts.train DATA ROWS OUT
 
 It starts from the caption adapter, which knows the controls. On a GPU, scripts.tuning.prompted
-can learn from all of ROWS/train.jsonl instead.
+can learn from all of ROWS/train.jsonl instead. The shipped weights are those of step 163.
 """
 
 import sys
