@@ -57,7 +57,7 @@ def _preset_name(name: object) -> str:
     return _preset(name).get("preset") or ""
 
 
-def _words(words: Any) -> tuple[int, int]:
+def word_range(words: Any) -> tuple[int, int]:
     try:
         if isinstance(words, str):
             limits = [int(part) for part in re.split("[-\u2013]", words)]
@@ -155,7 +155,7 @@ class Style(TypedDict, total=False):
     words: Annotated[
         int | tuple[int, int] | str | None,
         Option(
-            _words,
+            word_range,
             "N|LO-HI",
             f"A count or a range of words, from {FEWEST_WORDS} to {LONGEST_PARAGRAPH}."
             f" Over {MOST_WORDS} make a paragraph.",
@@ -280,7 +280,7 @@ class Request:
 def _within(preset: Style, lengths: tuple[int, int]) -> Style:
     """A preset's length is a caption's. One that a description cannot have is left out."""
     kept = preset.copy()
-    low, high = _words(preset.get("words") or lengths)
+    low, high = word_range(preset.get("words") or lengths)
     if low < lengths[0] or high > lengths[1]:
         del kept["words"]
     return kept

@@ -280,7 +280,10 @@ def test_truncated_file_is_named(name, kept, tmp_path):
         (b"", "image: the file is empty"),
         (b"BMW is a make of car, not a bitmap", "image: not an image"),
         (encoded(quadrants(), "EPS"), "image: not an image"),
-        (None, "image: expected a path, bytes or a PIL image, not NoneType"),
+        (
+            None,
+            "image: expected a path, an open file, bytes, a PIL image or a NumPy array, not None",
+        ),
         (0, "image: expected a path"),
         (Image.new("RGB", (0, 0)), "image: has no pixels"),
         ("./missing.jpg", "./missing.jpg: no such file"),

@@ -88,7 +88,8 @@ Json = Annotated[bool, Option("--json", help="Print one line of JSON an input.")
 Model = Annotated[
     str | None,
     Option(
-        metavar="NAME", help="A folder from `tellwise train`, base, hf:NAME or a server's URL#NAME."
+        metavar="FOLDER|NAME",
+        help="From `tellwise train`; or base, hf:NAME or a server's URL#NAME.",
     ),
 ]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N, mps or torch-cpu.")]

@@ -197,13 +197,20 @@ def test_a_share_that_drops_stops_the_run(run, folder, model, tmp_path, leaves_m
 
 def test_photos_are_decoded_small_unless_there_are_boxes(run, folder, model, collection):
     shutil.rmtree(folder)
-    draw(folder / "large.png", 1, (1600, 1100))
     draw(folder / "small.png", 2)
+    Image.linear_gradient("L").resize((1600, 1100)).save(folder / "large.png")
     run("batch")
     result = run("batch", "--redo", "--focus", "1000,900,50,50", status=1)
     assert model.sizes == [(800, 550), (48, 32), (1600, 1100)]
     assert "small.png: the box is outside" in result.err
     assert collection.at("small.png").error is None
+
+
+def test_a_picture_of_few_shades_is_decoded_large_enough_to_read(run, folder, model):
+    shutil.rmtree(folder)
+    draw(folder / "screenshot.png", 1, (1600, 1100))
+    run("batch")
+    assert model.sizes == [(1600, 1100)]
     assert run("batch", "--redo", "--dense", "--json").records[0]["size"] == [1600, 1100]
 
 

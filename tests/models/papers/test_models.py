@@ -70,19 +70,19 @@ def test_attend_s_maps_are_those_of_the_words_asked_for(trained, dataset):
 @pytest.mark.parametrize(
     ("name", "command", "able"),
     [
-        ("attend", ["grid"], "the default model or maskpredict"),
-        ("attend", ["caption", "--imageability", "low"], "the default model or maskpredict"),
-        ("attend", ["caption", "--focus", "1,1,9,9"], "the default model\n"),
-        ("attend", ["explain", "--method", "grad-cam"], "the default model\n"),
-        ("attend", ["describe"], "the default model or densecaptionnet"),
-        ("maskpredict", ["explain"], "the default model or attend"),
+        ("attend", ["grid"], "an hf: model or maskpredict"),
+        ("attend", ["caption", "--imageability", "low"], "an hf: model or maskpredict"),
+        ("attend", ["caption", "--focus", "1,1,9,9"], "or an hf: model\n"),
+        ("attend", ["explain", "--method", "grad-cam"], "or an hf: model\n"),
+        ("attend", ["describe"], "an hf: model or densecaptionnet"),
+        ("maskpredict", ["explain"], "an hf: model or attend"),
     ],
 )
 def test_what_a_model_cannot_do_names_those_that_can(name, command, able, trained, dataset, cli):
     done = cli(*command, dataset.paths[0], "--model", trained(name))
     assert done.status == 2
     assert f"{name} cannot" in done.err
-    assert able in done.err
+    assert "use the default model" in done.err and able in done.err
 
 
 def test_describe_gives_densecaptionnet_s_own_regions(trained, dataset, detections, answers, cli):

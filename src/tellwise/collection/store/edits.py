@@ -13,7 +13,7 @@ from tellwise.collection.store.doubt import doubt_of
 from tellwise.collection.store.history import COLUMNS, Step
 from tellwise.collection.store.photo import Photo, file_digest, searchable
 from tellwise.errors import RequestError
-from tellwise.request import MOST_WORDS
+from tellwise.request import MOST_WORDS, word_range
 from tellwise.results import Caption, Description
 
 LONGEST_TEXT = 10_000
@@ -264,5 +264,5 @@ def _paragraph(result: Caption, settings: dict[str, Any]) -> str | None:
     """The long description, which XMP keeps as the extended one."""
     if isinstance(result, Description):
         return result.paragraph
-    _, most = settings.get("words", (0, 0))
+    _, most = word_range(settings.get("words") or 0)
     return result.caption if most > MOST_WORDS else None
