@@ -13,10 +13,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from scripts.alt_texts.plots import draw_plots
 from scripts.alt_texts.words import labels
+from scripts.probes import fit_linear
 from tellwise.arrays import Floats
 from tellwise.scene import Models
 from tellwise.vision.kinds import GENRES, SHIPPED, Probe
@@ -38,17 +38,9 @@ def examples(rows: Path) -> dict[str, str]:
 
 
 def fit(means: Floats, genres: list[str], model: str, c: float = _INVERSE_PENALTY) -> Probe:
-    units = means / np.linalg.norm(means, axis=1, keepdims=True)
-    centre, spread = units.mean(0), units.std(0)
-    spread += _LEAST_SPREAD * spread.mean()
     # Photos are most of the examples, and not so much of what users have.
     weights = {genre: (len(genres) / count) ** 0.5 for genre, count in Counter(genres).items()}
-    fitted = LogisticRegression(C=c, class_weight=weights, max_iter=300)
-    fitted.fit((units - centre) / spread, genres)
-    weight = fitted.coef_ / spread
-    return Probe(
-        weight, fitted.intercept_ - weight @ centre, tuple(fitted.classes_.tolist()), model
-    )
+    return Probe(*fit_linear(means, genres, c, weights, _LEAST_SPREAD), model)
 
 
 def main(data: Path, rows: Path) -> None:

@@ -10,10 +10,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 
 from scripts.assemble_detail_set import Label, labels
+from scripts.probes import fit_linear
 from tellwise.arrays import Floats
 from tellwise.details.view import SHIPPED, TERMS, label_chances, likeliest
 from tellwise.scene import Models
@@ -28,18 +28,12 @@ def traits_of(label: Label) -> dict[str, str]:
 
 
 def fit(means: Floats, known: list[dict[str, str]], model: str) -> Probe:
-    units = means / np.linalg.norm(means, axis=1, keepdims=True)
-    centre, spread = units.mean(0), units.std(0)
     weights, biases, rows = [], [], []
     for trait in TERMS:
-        fitted = LogisticRegression(C=_INVERSE_PENALTY, max_iter=300)
-        fitted.fit((units - centre) / spread, [each[trait] for each in known])
-        # Of two classes, only the second has weights.
-        missing = len(fitted.classes_) - len(fitted.coef_)
-        weight = np.pad(fitted.coef_ / spread, ((missing, 0), (0, 0)))
+        weight, bias, names = fit_linear(means, [it[trait] for it in known], _INVERSE_PENALTY)
         weights.append(weight)
-        biases.append(np.pad(fitted.intercept_, (missing, 0)) - weight @ centre)
-        rows += [f"{trait} {name}" for name in fitted.classes_]
+        biases.append(bias)
+        rows += [f"{trait} {name}" for name in names]
     return Probe(np.concatenate(weights), np.concatenate(biases), tuple(rows), model)
 
 
