@@ -8,38 +8,26 @@ base model confirms each of its claims, since the adapter can only guess at what
 
 import argparse
 import json
-import re
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
 from scripts.answer_cache import answered
+from scripts.tuning.captions import is_tidy, most_agreed
 from tellwise.claims.checking import verdicts
 from tellwise.datasets import Reference, read_captions
-from tellwise.language.grammar import as_sentence, dangles, has_doubled_word, has_preamble
+from tellwise.language.grammar import as_sentence
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.score import score_text
-from tellwise.ranking.consensus import consensus
-from tellwise.ranking.phrases import words_of
 
 LADDERS = Path(__file__).parents[1] / "data" / "plain-ladders.jsonl.gz"
 
-# Openings that waste words.
-_UNWANTED = re.compile(r"^(an? (image|picture|photo) of|this|there|here)\b|[()?!]", re.IGNORECASE)
 _PEOPLES_CAPTIONS = 2
 PHOTOS, OTHERS = 1200, 260
 
 
-def is_tidy(text: str) -> bool:
-    return not (
-        _UNWANTED.search(text) or dangles(text) or has_doubled_word(text) or has_preamble(text)
-    )
-
-
-def most_agreed(references: tuple[Reference, ...]) -> list[Reference]:
-    """People's captions that say what the photo's other captions say: the truest and plainest."""
-    agreed = consensus([words_of(each.text) for each in references])
-    texts = [as_sentence(references[at].text) for at in agreed.argsort()[::-1]]
+def peoples_best(references: tuple[Reference, ...]) -> list[Reference]:
+    texts = map(as_sentence, most_agreed([each.text for each in references]))
     best = [Reference(it) for it in texts if is_tidy(it) and '"' not in it][:_PEOPLES_CAPTIONS]
     return best[:1] + best  # the first counts twice, to hold its own against a ladder
 
@@ -62,7 +50,7 @@ def offered(data: Path, photos: int, others: int) -> dict[Path, list[Reference]]
                 for it in photo.captions[: 5 if at % 3 else 6]
                 if is_tidy(it.text) and _is_near_level(it)
             ),
-            *(most_agreed(by_people[photo.path]) if photo.path in by_people else ()),
+            *(peoples_best(by_people[photo.path]) if photo.path in by_people else ()),
         ]
         for at, photo in enumerate(chosen)
     }

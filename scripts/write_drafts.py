@@ -2,7 +2,8 @@
 
 Usage: python -m scripts.write_drafts DATA_FOLDER ADAPTER_FOLDER OUT.jsonl [--photos 360]
 
-They are the COCO photos of the ladders that follow those which `assemble_training_set` takes.
+They are COCO photos of the ladders that `assemble_training_set` does not take, and that have no
+corrections yet.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from scripts.assemble_training_set import LADDERS, PHOTOS
+from scripts.tuning.labels import rows_of
 from tellwise.datasets import read_captions
 from tellwise.evaluation.run import scenes
 from tellwise.language.lexicon import Lexicon
@@ -30,13 +32,19 @@ def narrow(request: Request, frame: Frame) -> list[Attempt]:
     return [replace(plan(request, frame)[0], width=2, guidance=0.0)]
 
 
+def unseen(data: Path) -> list[Path]:
+    corrected = {data / row["file_name"] for row in rows_of("corrections")}
+    paths = (it.path for it in read_captions(LADDERS, data)[PHOTOS:])
+    return [it for it in paths if data / "coco" in it.parents and it not in corrected]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("data", "adapter", "out"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--photos", type=int, default=360)
     options = parser.parse_args()
-    paths = [it.path for it in read_captions(LADDERS, options.data)][PHOTOS:][: options.photos]
+    paths = unseen(options.data)[: options.photos]
     models, bands = Models(options.adapter, "cpu"), cycle(_BANDS)
     waiting = zip(paths, scenes(models, paths, "Writing"), strict=True)
     with options.out.open("w", encoding="utf-8") as out:
