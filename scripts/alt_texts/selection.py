@@ -1,15 +1,17 @@
-"""The rows that are worth a CPU's time: real prompts first, and each picture seen once."""
+"""The rows that are worth a CPU's time: real prompts first, and no prompt learned by heart."""
 
 import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 
 from scripts.alt_texts.rows import Row
 from scripts.alt_texts.words import labels
 from tellwise.models.brief import Brief
 from tellwise.vision.kinds import GENRES
 
+_DRAWS = 3  # each of other pictures and prompts, as far as there are any
 _PICTURES = {
     "screenshot": 100,
     "diagram": 55,
@@ -35,14 +37,15 @@ def selected(rows: Sequence[Row], contexts: Mapping[str, str]) -> Iterator[Row]:
         by_image[row["image"]][row["prompt"]].append(row)
     for image, own in by_image.items():
         by_group[_group(image, next(iter(own)), known.get(image, {}))].append(image)
-    for group, count in _PICTURES.items():
+    for draw, (group, count) in product(range(_DRAWS), _PICTURES.items()):
         for image in chance.sample(by_group[group], count):
             page = Brief.of("", (), contexts.get(image, "")).page
             for prompt, controlled in _prompts(group, list(by_image[image]), page, chance):
                 own = by_image[image][prompt]
                 rest = [it for it in own if it["words"] or it["level"]]
                 plain = [it for it in own if it not in rest][:1]
-                yield from plain + chance.sample(rest, min(len(rest), controlled if plain else 1))
+                some = plain + chance.sample(rest, min(len(rest), controlled if plain else 1))
+                yield from (it | {"draw": draw} for it in some)
 
 
 def _group(image: str, prompt: str, label: dict) -> str:
