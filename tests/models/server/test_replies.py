@@ -22,6 +22,7 @@ DOG = "A dog runs on a beach"
         f"**Caption:** {DOG}. \U0001f436",
         f"# Image Description\n\n{DOG}.",
         f"Here are some options:\n\n1. {DOG}.\n2. A puppy plays.",
+        f"The image has these parts:\n\n1. **Main subject**: {DOG}.\n2. **Sky**: It is blue.",
         f"* {DOG}\n* A puppy plays",
         f"```text\n{DOG}.\n```",
         f"<think>\nIt is a dog. Or a fox?\n</think>\n\n{DOG}.",
@@ -50,6 +51,7 @@ def test_the_caption_is_found_among_whatever_surrounds_it(reply):
         "A U.S. flag flies 3.5 metres up",
         "This image viewer shows a cat",
         "A tag with the price $5 * 2",
+        "A sign reads: No Parking",
         "Okay signs are made by two divers",
     ],
 )

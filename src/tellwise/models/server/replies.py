@@ -27,6 +27,7 @@ _OPENINGS = [
         r"here(?:'s| is| are) [^:.]*(?::|\b(?:caption|sentence|description)\b[^:.]*\.) *",
         r"(?:[\w-]+ ){0,2}(?:caption|description|answer|alt[ -]text|sentence|option \d)"
         r"(?: \([^()]*\))?: *",
+        r"(?:[\w-]+ ){0,2}[\w-]+: (?=(?-i:An?|The|There|Two|Several) )",  # a list item's label
     )
 ]
 _ANNOUNCEMENT = re.compile(
