@@ -16,8 +16,7 @@ from tellwise.boxes import Box, Size, in_shares, parse_boxes, written
 from tellwise.choosing import Chooser, Wish
 from tellwise.claims.checking import verdicts
 from tellwise.contents import with_contents
-from tellwise.dense.describe import describe
-from tellwise.details.paragraph import beside_a_caption
+from tellwise.describing import description_of
 from tellwise.details.tags import tags_of
 from tellwise.errors import (
     BoxError,
@@ -253,26 +252,11 @@ class Captioner:
         with self._lock:
             turn = turn_needed(scene.picture, self._models.matcher) if upright else 0
             scene = scene.turned(turn)
-            description = self._description(scene, _placed(given, scene, image), request, paragraph)
+            placed = _placed(given, scene, image)
+            description = description_of(scene, placed, request, self._lexicon, paragraph)
             description = with_contents(description, scene, request)
         _warn_of_faults([description])
         return replace(description, turned=turn)
-
-    def _description(
-        self, scene: Scene, boxes: Sequence[Box], request: Request, with_paragraph: bool
-    ) -> Description:
-        choose, is_long = Chooser(self._lexicon), request.is_paragraph(DENSE_WORDS[1])
-        can_focus = self._models.can(Ability.FOCUS) and request.preset != "lora"
-        caption = None
-        if is_long or request.preset == "lora":
-            (caption,) = choose([Wish(scene, request, boxes if can_focus else ())])
-        description = describe(scene, boxes, request, self._lexicon, caption)
-        if is_long:
-            return replace(description, paragraph=description.caption)
-        if not with_paragraph or not self._models.can(Ability.PROMPT):
-            return description
-        (beside,) = choose([Wish(scene, beside_a_caption(request))])
-        return replace(description, paragraph=beside.caption)
 
     @overload
     def tags(self, image: _Source, *, top: int = ..., **style: Unpack[Style]) -> Tags: ...  # type: ignore[overload-overlap]

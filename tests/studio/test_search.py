@@ -97,3 +97,13 @@ def test_an_export_tags_the_photos_for_its_keywords(api, folder):
     api.ok("POST", "export", {"formats": ["xmp"], "xmp_keywords": True})
     assert "<rdf:li>indoors</rdf:li>" in (folder / "b.xmp").read_text("utf-8")
     assert api.listing(query="indoors") == [2]
+
+
+def test_the_search_runs_on_the_studios_device(folder, colours, monkeypatch):
+    asked = []
+    monkeypatch.setattr(
+        "tellwise.vision.match.default_matcher", lambda device: asked.append(device) or colours
+    )
+    with serving(folder, device="torch-cpu") as studio:
+        assert found(studio.api.ok("GET", "search", params={"query": "plum"})) == ["trip/c.jpg"]
+    assert asked == ["torch-cpu"]

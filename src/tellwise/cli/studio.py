@@ -36,6 +36,7 @@ def studio(
     from tellwise.captioner import Captioner
     from tellwise.collection.batch.job import BatchJob
     from tellwise.collection.store.collection import Collection
+    from tellwise.models.devices import choose_device
     from tellwise.studio.folder import inbox
     from tellwise.studio.guard import token_for
     from tellwise.studio.server import address_of, listen, server_of
@@ -46,7 +47,14 @@ def studio(
     with listen(host, port) as listener, Collection(folder or inbox(), db) as collection:
         token = token_for(listener.getsockname()[0], os.environ.get("TELLWISE_TOKEN"))
         writer = BatchJob(model=model, lexicon=lexicon)
-        workspace = Workspace(collection, captioner, writer, ratings, is_inbox=folder is None)
+        workspace = Workspace(
+            collection,
+            captioner,
+            writer,
+            ratings,
+            is_inbox=folder is None,
+            device=choose_device(device),
+        )
         with suppress(KeyboardInterrupt), closing(workspace):
             address = address_of(listener, token)
             complain(f"Photos: {collection.folder}")

@@ -15,8 +15,8 @@ from tellwise.studio.worker import Worker
 class Finder:
     """Answers searches, each of which also sets the indexing going."""
 
-    def __init__(self, collection: Collection, folder: Folder, worker: Worker) -> None:
-        self._folder, self._searcher = folder, Searcher(collection)
+    def __init__(self, collection: Collection, folder: Folder, worker: Worker, device: str) -> None:
+        self._folder, self._searcher = folder, Searcher(collection, device)
         self.indexing = Indexing(self._searcher, folder, worker)
 
     def prepare(self, *, wait: bool) -> None:

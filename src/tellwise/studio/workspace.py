@@ -34,6 +34,7 @@ class Workspace:
     """What the routes work with: the collection, the model's queue, and the background threads.
 
     writer: names the captioner's model and lexicon, for the record of who wrote what.
+    device: where the search's model runs.
     """
 
     def __init__(
@@ -44,6 +45,7 @@ class Workspace:
         lexicon: LexiconSource = None,
         *,
         is_inbox: bool = False,
+        device: str = "cpu",
     ) -> None:
         self.collection, self.is_inbox = collection, is_inbox
         self.key = hashlib.sha256(os.fsencode(collection.db.file)).hexdigest()[:16]
@@ -53,7 +55,7 @@ class Workspace:
         self.queue = ModelQueue(captioner, self._writer.spec.input_side)
         self.syncing = Syncing(collection, self.folder)
         self.background = Background(collection, self.folder, self.queue, self.taste)
-        self.finder = Finder(collection, self.folder, self.queue.worker)
+        self.finder = Finder(collection, self.folder, self.queue.worker, device)
         self._counted: tuple[str, dict[View, int]] = ("", {})
         self._troubled: tuple[str, list[tuple[Photo, Sidecar]]] = ("", [])
         self.scan()
