@@ -88,6 +88,12 @@ def test_a_true_caption_is_kept_with_its_claims(caption, answers):
         ("A cat is sleeping on a bed.", {"sleeping": "no"}, {}, "A cat is on a bed."),
         ("A man is holding a cup.", {"holding": "no"}, {}, "A man has a cup."),
         (
+            "A blue poster, with a cartoon of a person wearing a hat.",
+            {"color": "blue", "cartoon": "no"},
+            {},
+            "A blue poster.",
+        ),
+        (
             "A room has a bed, a lamp and a desk.",
             {"desk": "no"},
             {},

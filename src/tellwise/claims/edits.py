@@ -47,7 +47,7 @@ def edits(scene: Scene, sentence: str, doubted: Statement) -> list[Edit]:
         *(Edit(it, _COST_OF_GENERALISING) for it in _generalised(sentence, doubted)),
         *(
             Edit(it, _COST_OF_A_WORD * (len(sentence.split()) - len(it.split())))
-            for it in _dropped(sentence, doubted)
+            for it in dict.fromkeys([*_dropped(sentence, doubted), *_cut(sentence, doubted)])
         ),
     ]
     return [it for it in made if it.sentence != sentence and not dangles(it.sentence)]
@@ -128,6 +128,14 @@ def _dropped(sentence: str, doubted: Statement) -> Iterator[str]:
     yield from _without_phrase(
         sentence, named.span[0] if named and named.span[1] >= end else start, stop
     )
+
+
+def _cut(sentence: str, doubted: Statement) -> Iterator[str]:
+    """Without the whole of a closing ", with …", which no sentence needs."""
+    head, comma, tail = sentence.rpartition(", with ")
+    is_afterthought = comma and not head.count('"') % 2 and "," not in head + tail
+    if is_afterthought and doubted.span[0] > len(head):
+        yield f"{head}."
 
 
 def _without_phrase(sentence: str, start: int, stop: int) -> Iterator[str]:

@@ -8,6 +8,7 @@ from tellwise.scene import Scene
 from tellwise.vision.kinds import GRAPHIC_KINDS
 
 _OF_LOOKS = (Form.THING, Form.COLOUR, Form.COUNT)
+_STANDING_FOR_TEXT = frozenset("content data information item label text total word".split())
 _SURE, _BARELY = 3.0, 0.3
 # On lines that the recogniser is less sure of than this, it often has a letter wrong.
 _CLEAR = 0.97
@@ -34,13 +35,22 @@ def sorted_out(
         is_name = each.span[0] > 0 and words[0].isupper()
         if each.form is Form.QUOTE and scene.lines:
             settled[each] = _as_read(scene, words) if printed.prints(words) else -_SURE
-        elif scene.genre.kind != "photo" and words.lower().endswith(scene.genre.name):
+        elif scene.genre.kind != "photo" and text[: each.span[1]].lower().endswith(
+            scene.genre.name
+        ):
             settled[each] = _SURE
         elif (is_name or is_graphic) and given.has_word(words):
             settled |= {each: _SURE} if printed.has_word(words) and each.form is Form.THING else {}
-        elif not is_graphic or each.form in (*_OF_LOOKS, Form.QUOTE):
+        elif not is_graphic or _is_plain_to_see(each):
             open_.append(each)
     return settled, open_
+
+
+def _is_plain_to_see(said: Statement) -> bool:
+    """In a graphic, a general noun such as a receipt's "items" stands for text."""
+    if said.form is Form.THING and said.about:
+        return said.about.head.lemma not in _STANDING_FOR_TEXT
+    return said.form in (*_OF_LOOKS, Form.QUOTE)
 
 
 def _as_read(scene: Scene, quotation: str) -> float:
