@@ -33,6 +33,11 @@ from tellwise.vision.ocr import Line, TextReader
 from tellwise.vision.printed import blocks_of
 
 _COCO_PHOTOS = 900
+_MEDIUM = re.compile(
+    r"^An? (?:[\w-]+ ){0,4}?(?:photo|painting|illustration|cartoon|sprite|print|drawing) of "
+)
+# The model cannot tell these apart, so it would learn to guess.
+_SORT_OF_CHART = re.compile(r"^(?:Stacked|Horizontal|Grouped) (\w)(?=\w+ chart)")
 _OUTDOORS = re.compile(r"\b(street|beach|park|station|harbor|sidewalk|market)\.$")
 
 
@@ -80,6 +85,7 @@ class Maker:
         )
 
     def varied(self, image: str, brief: Brief, marked: list[str], count: int) -> Iterator[Row]:
+        marked = [_SORT_OF_CHART.sub(lambda it: it[1].upper(), each) for each in marked]
         marked = [rows.as_printed(it, brief) for it in marked]
         yield from rows.labelled(image, brief, marked, self.chance)
         for _ in range(count):
@@ -125,7 +131,7 @@ class Maker:
             for number in range(count):
                 source = chance.choice(art if genre == "book cover" else art + photos)
                 subject = self.ladders[source][0]["text"].rstrip(".")
-                subject = re.sub(r"^An? black and white photo of ", "", subject)
+                subject = _MEDIUM.sub("", subject)  # a real poster is seldom an oil painting
                 subject = subject[0].lower() + subject[1:]
                 sheet, text = make(load_image(self.data / source), subject, chance)
                 image = f"extra/{genre.replace(' ', '-')}-{number}.webp"
@@ -187,7 +193,7 @@ class Maker:
 
     def in_context(self, ladder: list[Row]) -> tuple[str, list[Row]]:
         """A context for a photo without text, and its captions given that context."""
-        chance, main = self.chance, ladder[2]["text"]
+        chance, main = self.chance, ladder[:3][-1]["text"]
         name, noun = chance.choice(LISTS["names"]).split("|")
         place = chance.choice(LISTS["places"])
         for entry in chance.sample(LISTS["names"], len(LISTS["names"])):

@@ -99,7 +99,7 @@ def poster(picture: Image.Image, subject: str, chance: random.Random) -> Lettere
     )
     if chance.random() < 0.6:
         sheet.letter(chance.choice(LISTS["releases"]), max(top, 450), chance.randint(12, 18))
-    return sheet, f'Poster for "{title}"^, with {subject}'
+    return sheet, f'Poster for "{title}"~, with {subject}'
 
 
 def meme(picture: Image.Image, subject: str, chance: random.Random) -> Lettered:
