@@ -21,15 +21,27 @@ _VISIBLE_BOOST = 8
 
 # Where corpus counts still mislead, the hypernym that the photographed sense has.
 _PHOTO_SENSES = {
-    "apple": "edible fruit", "ball": "game equipment", "banana": "edible fruit",
-    "bat": "club", "batter": "ballplayer", "board": "sheet", "broccoli": "vegetable",
-    "cake": "baked goods", "calf": "young mammal", "carrot": "vegetable", "court": "area",
-    "fan": "device", "glass": "container", "hot dog": "sandwich", "hotdog": "sandwich",
-    "hydrant": "discharge pipe", "kid": "juvenile", "kite": "plaything", "monitor": "display",
-    "orange": "edible fruit", "plant": "organism", "plate": "tableware",
-    "racket": "sports implement", "sign": "structure", "tie": "neckwear", "toilet": "fixture",
-    "tv": "receiver", "television": "receiver", "wave": "movement",
+    "apple": "edible fruit", "ball": "game equipment", "banana": "edible fruit", "bat": "club",
+    "batter": "ballplayer", "board": "sheet", "broccoli": "vegetable", "bunny": "rabbit",
+    "cake": "baked goods", "calf": "young mammal", "cardinal": "bird", "carrot": "vegetable",
+    "comforter": "bedclothes", "controller": "mechanism", "court": "area", "cub": "young mammal",
+    "cutter": "implement", "diner": "restaurant", "fan": "device", "glass": "container",
+    "gopher": "rodent", "hanger": "support", "hood": "protective covering", "hot dog": "sandwich",
+    "hotdog": "sandwich", "hydrant": "discharge pipe", "kid": "juvenile", "kite": "plaything",
+    "macaroni": "pasta", "mannequin": "dummy", "model": "representation", "monitor": "display",
+    "mug": "drinking vessel", "orange": "edible fruit", "ostrich": "bird", "ottoman": "seat",
+    "pillar": "upright", "plant": "organism", "planter": "container", "plate": "tableware",
+    "poster": "sign", "printer": "machine", "racket": "sports implement", "shaker": "container",
+    "shrimp": "seafood", "sign": "structure", "speaker": "device", "stroller": "wheeled vehicle",
+    "television": "receiver", "tie": "neckwear", "tier": "layer", "tiger": "big cat",
+    "toaster": "kitchen appliance", "toilet": "fixture", "trailer": "wheeled vehicle",
+    "trick": "performance", "tv": "receiver", "wave": "movement",
 }  # fmt: skip
+# WordNet has these first as names for sorts of people.
+_ANIMALS = """adder badger canary chameleon cuckoo dalmatian ewe gull hog loon mole piranha primate
+    samoyed scorpion shrew siamese skunk thrush warbler wasp weasel whale wolverine"""
+_FOODS = "brownie cobbler fruitcake quiche smoothie taco tart"
+_PHOTO_SENSES |= dict.fromkeys(_ANIMALS.split(), "animal") | dict.fromkeys(_FOODS.split(), "food")
 
 
 @dataclass(frozen=True)

@@ -102,6 +102,11 @@ def test_nouns_have_their_photographed_sense(noun, kind):
     assert kind in hypernyms(noun)
 
 
+def test_things_and_animals_are_not_people():
+    nouns = "toaster mug printer poster stroller trick tiger ostrich whale gull taco brownie"
+    assert [it for it in nouns.split() if "person" in hypernyms(it)] == []
+
+
 @pytest.mark.parametrize(
     "ending",
     ["on a", "in a living", "next to", "with a red", "near a large wooden", "and his", "and"],
