@@ -4,6 +4,7 @@ import pytest
 
 from tellwise.boxes import Box
 from tellwise.details import prompts
+from tellwise.details.assembling import adds_to
 from tellwise.details.printed import printed_sentences
 from tellwise.models.engine.prompt import QUESTION
 from tellwise.request import Request
@@ -43,6 +44,24 @@ def test_it_ends_short_when_the_true_things_run_out(model, answers):
     result = model.caption(words=(40, 90))
     assert "black fur" in result.caption and "lamp" not in result.caption
     assert result.unmet == ("31 words, not 40-90",)
+
+
+def test_a_thing_that_was_merely_named_is_described_to_reach_the_length(model):
+    model.says[prompts.ABOUT.format("couch")] = "The couch is brown."
+    result = model.caption(words=(40, 90))
+    assert "The couch is brown." in result.caption and result.met
+
+
+@pytest.mark.parametrize(
+    ("earlier", "text", "is_new"),
+    [
+        ("The lawn is green.", "The grass is green.", False),
+        ("A lake lies under a blue sky.", "A river lies under a blue sky.", False),
+        ("A dog is on a lawn.", "The grass is green.", True),
+    ],
+)
+def test_a_thing_under_another_name_is_no_news(earlier, text, is_new):
+    assert adds_to([earlier], text) == is_new
 
 
 def test_up_to_thirty_words_is_one_sentence(model):

@@ -33,7 +33,10 @@ _SAME = {
         (
             "couch sofa",
             "road street",
-            "sea ocean water",
+            "sea ocean water lake river pond",
+            "grass lawn",
+            "cloth tablecloth",
+            "pants pant trousers trouser jeans jean",
             "television tv",
             "bicycle bike",
             "airplane plane jet",
@@ -50,19 +53,25 @@ def content_of(text: str) -> set[str]:
 
 def adds_to(said: Sequence[str], text: str) -> bool:
     """Whether it brings a new thing, or says of a known one what no earlier sentence did."""
-    own, earlier = content_of(text), [content_of(each) for each in said]
+    own, earlier = content_of(text), [set(map(_usual_name, content_of(it))) for it in said]
     words = [it for it in tag(text) if it.lemma in own]
-    known = {same for each in earlier for it in each for same in (it, _SAME.get(it, it))}
-    nouns = [it.lemma for it in words if it.part is Part.NOUN and it.lower not in COLOURS]
+    known = set[str]().union(*earlier)
+    nouns = [
+        _usual_name(it.lemma) for it in words if it.part is Part.NOUN and it.lower not in COLOURS
+    ]
     if not nouns:
         is_said = any("background is" in each for each in said)
         return bool(own) and text.startswith("The background is") and not is_said
-    is_new = [_SAME.get(it, it) not in known for it in nouns]
+    is_new = [it not in known for it in nouns]
     if any(is_new) or len(nouns) > 2:
         return 2 * sum(is_new) >= len(nouns) - 1
     looks = {it.lemma for it in words if it.part is Part.ADJECTIVE or it.lower in COLOURS}
     told = {it for each in earlier if each.intersection(nouns) for it in each}
     return len(looks - told) > len(looks & told)
+
+
+def _usual_name(lemma: str) -> str:
+    return _SAME.get(lemma, lemma)
 
 
 def assembled(opening: Slot, slots: Sequence[Slot], request: Request, lexicon: Lexicon) -> Caption:

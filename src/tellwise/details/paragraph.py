@@ -15,15 +15,16 @@ from tellwise.details.writing import (
     ban_of,
     is_sound,
     lists_for,
-    presence_of,
     present,
     sentences_for,
+    thing_named,
 )
 from tellwise.errors import RequestError
 from tellwise.language import wordnet
 from tellwise.language.clip_tokens import count_tokens
 from tellwise.language.lexicon import Lexicon
-from tellwise.language.noun_phrases import NounPhrase, is_alive
+from tellwise.language.noun_phrases import NounPhrase, is_alive, is_worn, noun_phrases
+from tellwise.language.score import is_general
 from tellwise.language.tagging import count_words, tag
 from tellwise.models.protocol import Ability
 from tellwise.request import MOST_WORDS, Request
@@ -94,7 +95,7 @@ class Notes:
         return new
 
     def things_left(self, count: int) -> list[str]:
-        """Those in the picture that no sentence has named yet."""
+        """Those in the picture that no sentence has named yet, and then those merely named."""
         fewest = min(max(count + len(self.said), _FEWEST_THINGS), _MOST_THINGS)
         (things,) = lists_for(self.scene, [(prompts.THINGS, fewest)], self.request, self.lexicon)
         named, banned = content_of(" ".join(self.said)), ban_of(self.request)
@@ -102,7 +103,24 @@ class Notes:
         new = [it for it in things if content_of(it) and tag(it)[-1].lemma not in named]
         # "A tennis player" would be the man of the first sentence over again.
         new = [it for it in new if not banned.first(it) and not _is_one_person(it)]
-        return present(self.scene, new) if is_checked(self.scene, self.request) else new
+        new = present(self.scene, new) if is_checked(self.scene, self.request) else new
+        return [it for it in (*new, *self._merely_named()) if not is_worn(thing_named(it))]
+
+    def _merely_named(self) -> list[str]:
+        """The first sentence's other things, unless their looks have been told."""
+        told = {
+            thing.head.lemma
+            for text in self.said
+            for at, thing in enumerate(noun_phrases(text))
+            if thing.attributes or not at
+        }
+        return [
+            it.name
+            for it in noun_phrases(self.said[0])
+            if it.head.lemma not in told | prompts.MEDIUM_NOUNS
+            and wordnet.is_noun(it.head.lemma)
+            and not (it.is_proper or is_alive(it) or is_general(it.head.lower, it.head.lemma))
+        ]
 
 
 def paragraph(scene: Scene, opening: Caption, request: Request, lexicon: Lexicon) -> Caption:
@@ -142,10 +160,8 @@ def subject_in(opening: Caption, request: Request) -> NounPhrase | None:
 
 
 def _is_one_person(name: str) -> bool:
-    thing = presence_of(name).about
-    return bool(
-        thing and not thing.is_plural and "person" in (name, *wordnet.hypernyms(thing.head.lemma))
-    )
+    thing = thing_named(name)
+    return not thing.is_plural and "person" in (name, *wordnet.hypernyms(thing.head.lemma))
 
 
 def _view(notes: Notes, opening: Caption) -> Slot:

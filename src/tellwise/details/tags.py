@@ -12,7 +12,7 @@ from tellwise.claims.parsing import Form, Statement, statements
 from tellwise.details import prompts
 from tellwise.details.lora import STYLE_WORDS, class_of
 from tellwise.details.view import view_of
-from tellwise.details.writing import PARTS, ban_of, lists_for, presence_of
+from tellwise.details.writing import PARTS, ban_of, lists_for, presence_of, thing_named
 from tellwise.language.clip_tokens import count_tokens
 from tellwise.language.lexicon import Lexicon, is_listed
 from tellwise.language.noun_phrases import NounPhrase, is_alive
@@ -88,8 +88,7 @@ def _seen(scene: Scene, request: Request, lexicon: Lexicon) -> list[_Found]:
     uses_detector = is_checked and view.is_photo
     if uses_detector:
         priors = _detected(scene, lists[prompts.THINGS]) | priors
-    things = (presence_of(it).about for it in lists[prompts.THINGS])
-    actor = next((it for it in things if it and is_alive(it)), None)
+    actor = next(filter(is_alive, map(thing_named, lists[prompts.THINGS])), None)
     listed = [
         (item, prior, _claims_of(item, prompt, actor)) for (item, prompt), prior in priors.items()
     ]
@@ -146,8 +145,8 @@ def _parted(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, text.split(",")))))
 
 
-def _gist(text: str) -> tuple[str, ...]:
-    return tuple(word.lemma for word in tag(text))
+def _gist(text: str) -> str:
+    return "".join(word.lemma for word in tag(text))  # a "skate board" is a skateboard
 
 
 def _fits(tags: Sequence[str], request: Request) -> bool:

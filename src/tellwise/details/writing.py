@@ -124,9 +124,13 @@ def lists_for(
     return [list(dict.fromkeys(filter(None, _items(text.removesuffix("."))))) for text in texts]
 
 
-def presence_of(name: str) -> Statement:
+def thing_named(name: str) -> NounPhrase:
     """All of the name is taken as a noun, which a tagger cannot tell of "remote" alone."""
-    return Statement(Form.THING, (0, len(name)), name, NounPhrase(tag(f"a {name}"), f"a {name}"))
+    return NounPhrase(tag(f"a {name}"), f"a {name}")
+
+
+def presence_of(name: str) -> Statement:
+    return Statement(Form.THING, (0, len(name)), name, thing_named(name))
 
 
 def present(scene: Scene, names: Sequence[str]) -> list[str]:
