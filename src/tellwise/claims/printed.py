@@ -8,7 +8,9 @@ from tellwise.scene import Scene
 from tellwise.vision.kinds import GRAPHIC_KINDS
 
 _OF_LOOKS = (Form.THING, Form.COLOUR, Form.COUNT)
-_STANDING_FOR_TEXT = frozenset("content data information item label text total word".split())
+_STANDING_FOR_TEXT = frozenset(
+    "content data heading information item label subtitle text title total word".split()
+)
 _SURE, _BARELY = 3.0, 0.3
 # On lines that the recogniser is less sure of than this, it often has a letter wrong.
 _CLEAR = 0.97
