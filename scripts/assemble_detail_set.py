@@ -1,19 +1,21 @@
 """Make the rows that the detail adapter is trained on, for `scripts.tuning.prompted`.
 
-Usage: python -m scripts.assemble_detail_set DATA_FOLDER OUT.jsonl
+Usage: python -m scripts.assemble_detail_set DATA_FOLDER OUT.jsonl [--labelled-only]
 
 Sentences come from the model-labelled `data/details.jsonl.gz`. Lists also come from the
 model-labelled `data/facts.jsonl.gz`, and from the captions and boxes that people gave COCO.
+`--labelled-only` leaves out the photos that have no sentences, which is enough for a CPU.
 """
 
 import gzip
 import json
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
+
+import typer
 
 from scripts.tuning.captions import is_tidy
 from tellwise.boxes import Box
@@ -266,7 +268,7 @@ def _listed(items: Sequence[str]) -> str:
     return capitalised(f"{', '.join(items[:_LONGEST_LIST])}.") if items else NOTHING
 
 
-def main(data: Path, out: Path) -> None:
+def main(data: Path, out: Path, labelled_only: bool = False) -> None:
     coco = data / "coco"
     details, facts = labels("details.jsonl.gz"), labels("facts.jsonl.gz")
     captions = {
@@ -277,7 +279,7 @@ def main(data: Path, out: Path) -> None:
     }
     boxes = read_boxes(coco / "instances_train.json") | read_boxes(coco / "instances_extra.json")
     with out.open("w", encoding="utf-8") as file:
-        for image in details | captions:
+        for image in details if labelled_only else details | captions:
             boxed = boxes[str(int(Path(image).stem))] if image.startswith("coco/") else ()
             known = facts[image]["facts"] if image in facts else ()
             rows = rows_of(details.get(image), known, captions.get(image, ()), boxed)
@@ -287,4 +289,4 @@ def main(data: Path, out: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    typer.run(main)
