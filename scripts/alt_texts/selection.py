@@ -11,7 +11,7 @@ from scripts.alt_texts.words import labels
 from tellwise.models.brief import Brief
 from tellwise.vision.kinds import GENRES
 
-_DRAWS = 4  # each of other pictures and prompts, as far as there are any
+_DRAWS = 4  # at random, so a picture that recurs mostly comes with another prompt
 _PICTURES = {
     "screenshot": 100,
     "diagram": 55,

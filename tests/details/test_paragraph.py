@@ -52,6 +52,11 @@ def test_a_thing_that_was_merely_named_is_described_to_reach_the_length(model):
     assert "The couch is brown." in result.caption and result.met
 
 
+def test_the_words_of_a_prefix_are_no_things_to_describe(model):
+    model.says[prompts.ABOUT.format("vase")] = "The vase is brown."
+    assert "vase is" not in model.caption(words=(60, 90), prefix="A lens, a vase,").caption
+
+
 @pytest.mark.parametrize(
     ("earlier", "text", "is_new"),
     [

@@ -35,7 +35,6 @@ STYLE_WORDS = (
 )
 _RISK_OF_SAYING_NOTHING = 10.0
 _COPULA = re.compile(r" (is|are) ")
-_WEARS = re.compile(r" (?:wears?|is wearing|are wearing) ")
 
 
 def lora_caption(scene: Scene, request: Request, lexicon: Lexicon) -> Caption:
@@ -114,7 +113,7 @@ def _first_sentence(
 
 def _dressed(first: Sentence, clothes: Sentence) -> Sentence | None:
     """With ", wearing a red coat", which spares naming the subject again."""
-    wears = _WEARS.search(clothes.text)
+    wears = prompts.WEARS.search(clothes.text)
     if not wears or not is_sound(clothes) or "wearing" in first.text:
         return None
     start = f"{first.text.removesuffix('.')}, wearing "

@@ -95,7 +95,7 @@ class Notes:
         return new
 
     def things_left(self, count: int) -> list[str]:
-        """Those in the picture that no sentence has named yet, and then those merely named."""
+        """Those in the picture that no sentence has named yet."""
         fewest = min(max(count + len(self.said), _FEWEST_THINGS), _MOST_THINGS)
         (things,) = lists_for(self.scene, [(prompts.THINGS, fewest)], self.request, self.lexicon)
         named, banned = content_of(" ".join(self.said)), ban_of(self.request)
@@ -103,11 +103,13 @@ class Notes:
         new = [it for it in things if content_of(it) and tag(it)[-1].lemma not in named]
         # "A tennis player" would be the man of the first sentence over again.
         new = [it for it in new if not banned.first(it) and not _is_one_person(it)]
-        new = present(self.scene, new) if is_checked(self.scene, self.request) else new
-        return [it for it in (*new, *self._merely_named()) if not is_worn(thing_named(it))]
+        if any(prompts.WEARS.search(it) for it in self.said):
+            new = [it for it in new if " " in it or not is_worn(thing_named(it))]
+        return present(self.scene, new) if is_checked(self.scene, self.request) else new
 
-    def _merely_named(self) -> list[str]:
-        """The first sentence's other things, unless their looks have been told."""
+    def merely_named(self, opening: Caption) -> list[str]:
+        """The first sentence's checked things whose looks no sentence has told."""
+        ends = {it.span[1] for it in opening.claims if it.kind == "object" and it.supported}
         told = {
             thing.head.lemma
             for text in self.said
@@ -116,10 +118,11 @@ class Notes:
         }
         return [
             it.name
-            for it in noun_phrases(self.said[0])
-            if it.head.lemma not in told | prompts.MEDIUM_NOUNS
-            and wordnet.is_noun(it.head.lemma)
-            and not (it.is_proper or is_alive(it) or is_general(it.head.lower, it.head.lemma))
+            for it in noun_phrases(opening.caption)
+            if it.span[1] in ends
+            and it.head.lemma not in told | prompts.MEDIUM_NOUNS
+            and not (it.is_proper or is_alive(it) or is_worn(it))
+            and not is_general(it.head.lower, it.head.lemma)
         ]
 
 
@@ -131,7 +134,7 @@ def paragraph(scene: Scene, opening: Caption, request: Request, lexicon: Lexicon
     view = _view(notes, opening)
     printed = printed_sentences(scene, opening.caption, request)
     notes.said += [it.text for it in printed[-1:]]
-    others = [besides, *_other_things(notes)]
+    others = [besides, *_other_things(notes, opening)]
     first = Sentence(opening.caption, opening.claims)
     slots = [looks, clothes, *others, background, printed, view]
     return assembled([first], slots, request, lexicon)
@@ -175,7 +178,7 @@ def _view(notes: Notes, opening: Caption) -> Slot:
     return ways
 
 
-def _other_things(notes: Notes) -> list[Slot]:
+def _other_things(notes: Notes, opening: Caption) -> list[Slot]:
     """A sentence each, until there are words enough or the things run out."""
 
     def wanted() -> int:
@@ -188,7 +191,7 @@ def _other_things(notes: Notes) -> list[Slot]:
     if not notes.scene.models.can(Ability.ADAPTERS):
         return _further_details(notes)
     slots: list[Slot] = []
-    things = notes.things_left(wanted())
+    things = notes.things_left(wanted()) + notes.merely_named(opening)
     while things and (count := wanted()) > 0:
         some, things = things[: count + 2], things[count + 2 :]
         slots += notes.write([Prompt(prompts.ABOUT.format(it)) for it in some])

@@ -4,6 +4,8 @@ Each prompt asks for one short thing, since a small model that is asked for leng
 They are plain questions, so that any other model can answer them too.
 """
 
+import re
+
 from tellwise.language.noun_phrases import NounPhrase, noun_phrases
 
 NOTHING = "None."
@@ -17,6 +19,9 @@ CLOTHES = "What is the {} wearing?"
 BESIDES = "What else is there besides the {}?"
 ABOUT = "Describe the {}."
 BACKGROUND = "What is in the background?"
+
+WEARS = re.compile(r" (?:wears?|is wearing|are wearing) ")
+"""In an answer to CLOTHES."""
 
 # A list each, parted by commas
 THINGS = "List the objects."

@@ -51,7 +51,7 @@ def test_the_caption_is_found_among_whatever_surrounds_it(reply):
         "A U.S. flag flies 3.5 metres up",
         "This image viewer shows a cat",
         "A tag with the price $5 * 2",
-        "A sign reads: No Parking",
+        "A sign reads: The road is closed",
         "Okay signs are made by two divers",
     ],
 )

@@ -14,6 +14,8 @@ _THOUGHT = re.compile(rf".*(?:{_END_OF_THOUGHT})", re.IGNORECASE | re.DOTALL)
 _UNFINISHED_THOUGHT = re.compile(rf"(?is)[<\[\u25c1](?:{_THINKING})[>\]\u25b7].*")
 _SPECIAL_TOKEN = re.compile(r"<\|[^<>]{1,40}\|>|</?(?:answer|caption|s|p|b|i|end_of_\w+)>")
 _EMOJI = re.compile("[\u2600-\u27bf\ufe0f\u200d\U0001f000-\U0001faff]")
+# As in "1. **Couch**: The couch is large."
+_LABEL_OF_ITEM = re.compile(r"(?m)^( *(?:[-*]|\d+\.) +)\**(?!An? |The )\w+(?: \w+){0,2}\**:\** +")
 _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 _PICTURE = "(?:image|picture|photo|photograph)"
@@ -27,7 +29,6 @@ _OPENINGS = [
         r"here(?:'s| is| are) [^:.]*(?::|\b(?:caption|sentence|description)\b[^:.]*\.) *",
         r"(?:[\w-]+ ){0,2}(?:caption|description|answer|alt[ -]text|sentence|option \d)"
         r"(?: \([^()]*\))?: *",
-        r"(?:[\w-]+ ){0,2}[\w-]+: (?=(?-i:An?|The|There|Two|Several) )",  # a list item's label
     )
 ]
 _ANNOUNCEMENT = re.compile(
@@ -84,7 +85,7 @@ def _paragraphs(markdown: str) -> list[str]:
     """The text of each block, headings last."""
     blocks: list[str] = [""]
     headings: list[str] = []
-    for event in pyromark.events(_EMOJI.sub("", markdown)):
+    for event in pyromark.events(_LABEL_OF_ITEM.sub(r"\1", _EMOJI.sub("", markdown))):
         match event:
             case {"Text": str(text)} | {"Code": str(text)}:
                 blocks[-1] += text
