@@ -73,6 +73,19 @@ def test_any_text_gives_claims_that_lie_in_it_and_can_be_asked(words):
         assert questions_for(each)
 
 
+@pytest.mark.parametrize(
+    ("text", "relation"),
+    [
+        ("A man is at a table with a cake on it.", ("cake", "on", "table")),
+        ("A dog is on a couch with a lamp behind it.", ("lamp", "behind", "dog")),
+        ("A man has a bag, and trees are in the background.", ("trees", "in the background", None)),
+    ],
+)
+def test_a_closing_relation_is_between_the_things_meant(text, relation):
+    last = statements(text)[-1]
+    assert (last.about.name, last.value, last.target and last.target.name) == relation
+
+
 def test_a_clause_after_and_has_its_own_subject():
     said = statements("A remote is nearby, and trees are in the background.")
     assert [it.about.name for it in said] == ["remote", "trees", "trees"]

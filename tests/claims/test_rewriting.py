@@ -112,6 +112,12 @@ def test_a_true_caption_is_kept_with_its_claims(caption, answers):
             "A toilet is in a room.",
         ),
         (
+            "A man in a blue shirt is riding a horse.",
+            {"color": "unsure"},
+            {},
+            "A man is riding a horse.",
+        ),
+        (
             "A red bus is on a street near a kiosk.",
             {"color": "blue", "kiosk": "no"},
             {},

@@ -67,8 +67,8 @@ def test_it_adds_what_is_sure_and_stops(describe, answers, known, style, ending)
 
 
 def test_an_opening_with_a_list_is_followed_by_clauses(describe):
-    result = describe("A room has a cat and a couch.")
-    assert result.caption.endswith("couch; a chair is on the right, and a remote is on the couch.")
+    result = describe("A room has a couch and a cat.")
+    assert result.caption.endswith("cat; a chair is on the right, and a remote is on the couch.")
 
 
 def test_a_doubted_place_is_left_out(describe, answers):
@@ -96,6 +96,36 @@ def test_what_is_on_a_person_is_said_of_them(describe, detections, answers, open
         Detection("cup", 0.99, Box(0.4, 0.6, 0.1, 0.1)),
     ]
     assert describe(f"{opening}.").caption == opening + ending
+
+
+MAN = Detection("person", 0.99, Box(0.2, 0.1, 0.3, 0.9))
+LEFT, RIGHT = Box(0.25, 0.4, 0.1, 0.2), Box(0.52, 0.4, 0.2, 0.2)
+
+
+@pytest.mark.parametrize(
+    ("opening", "found", "ending"),
+    [
+        ("A man is on a court", {"tennis racket": RIGHT}, ", holding a tennis racket."),
+        ("Some people are walking", {"handbag": LEFT}, "; someone has a handbag."),
+        ("A man is holding a hot dog", {"sandwich": LEFT}, "."),
+        ("A man is holding a baseball", {"sports ball": LEFT}, "."),
+        ("A man is eating a dessert", {"cake": LEFT}, "."),
+        (
+            "A man is at a table",
+            {"dining table": RIGHT, "cake": Box(0.6, 0.5, 0.05, 0.05)},
+            " with a cake on it.",
+        ),
+    ],
+)
+def test_a_thing_is_named_once_and_where_it_is(describe, detections, opening, found, ending):
+    detections[:] = [MAN, *(Detection(label, 0.99, box) for label, box in found.items())]
+    assert describe(f"{opening}.").caption == opening + ending
+
+
+def test_two_boxes_of_what_the_model_counts_as_one_are_one(describe, detections, answers):
+    answers["How many"] = "1"
+    detections[:] = [Detection("tv", 0.99, LEFT), Detection("tv", 0.99, RIGHT)]
+    assert describe("A room is bright.").caption == "A room is bright, with a TV nearby."
 
 
 def test_a_region_takes_the_better_name(describe, detections, monkeypatch):

@@ -118,6 +118,7 @@ def test_fusion_is_told_looks_only_when_the_level_has_room_for_them():
         ("A man on a horse looks at a kite.", [(0, "on", 1), (0, "looking at", 2)]),
         ("A horse stands still while a man flies a kite.", [(0, "flying", 2)]),
         ("A man and a horse with a kite.", []),
+        ("A man is on a horse; a kite is nearby.", [(0, "on", 1)]),
         ("A horse carries a kite.", []),  # their boxes are far apart
     ],
 )

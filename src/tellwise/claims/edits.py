@@ -22,8 +22,8 @@ _GENERAL_NAMES = {
     **{name: name for name in "animal bag bird boat building food hat person room shirt".split()},
     "motor vehicle": "vehicle",
 }
-# These are named only for their looks: not "a room with a floor".
-_TAKEN_FOR_GRANTED = frozenset("background eye face floor fur hair sky wall".split())
+# These are named only for their looks: not "a room with a floor", or "a man in a shirt".
+_TAKEN_FOR_GRANTED = frozenset("background eye face floor fur hair pants shirt sky wall".split())
 _NEED_NO_OBJECT = frozenset(
     "flying grazing jumping running skateboarding skiing sleeping smiling snowboarding surfing "
     "swimming walking".split()
@@ -114,7 +114,7 @@ def _renamed(sentence: str, thing: NounPhrase) -> Iterator[str]:
 def _dropped(sentence: str, doubted: Statement) -> Iterator[str]:
     thing, (start, end) = doubted.about, doubted.span
     if thing and doubted.form is not Form.THING and thing.span[0] <= start < thing.span[1]:
-        is_had = re.search(r"\b(with|and|has|against|under) $", sentence[: thing.span[0]])
+        is_had = re.search(r"\b(with|and|has|against|under|in) $", sentence[: thing.span[0]])
         if is_had and thing.head.lemma in _TAKEN_FOR_GRANTED:
             yield from _without_phrase(sentence, *thing.span)
         elif doubted.form is not Form.COUNT:  # a modifier, with its comma or "and"

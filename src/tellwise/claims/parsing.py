@@ -130,7 +130,7 @@ def _between(words: Sequence[Word], things: Sequence[NounPhrase]) -> Iterator[St
     """What the words after each thing say of it, or of the subject of its clause."""
     if not things:
         return
-    actor, has_acted, after_with = things[0], False, False
+    actor, has_acted, owner = things[0], False, None
     for thing, following in zip(things, [*things[1:], None], strict=True):
         end = following.span[0] if following else words[-1].end
         gap = [word for word in words if thing.span[1] <= word.start < end]
@@ -141,17 +141,18 @@ def _between(words: Sequence[Word], things: Sequence[NounPhrase]) -> Iterator[St
             about = thing if is_relative and not is_worn(thing) else actor
             if not _is_verb(piece[0]) and not is_relative and piece[0].part is Part.FUNCTION:
                 # In "riding a horse past a barn" it is the rider who passes.
-                is_aside = has_acted and after_with
+                is_aside = has_acted and owner
                 is_of_actor = has_acted and piece[0].lower not in _CLOSE_LINKS
                 about = actor if is_worn(thing) or is_of_actor or is_aside else thing
             target = following if piece[-1] is gap[-1] else None
             if piece[-1].lower in _PRONOUNS:  # "with a fence behind it"
-                piece, about, target = piece[:-1], thing, actor if actor is not thing else None
+                meant = owner if owner and _said(piece) == "on it" else actor
+                piece, about, target = piece[:-1], thing, meant if meant is not thing else None
                 piece = piece if target else []
             for statement in _predicate(piece, about, thing, target):
                 has_acted |= statement.form is Form.ACTION
                 yield statement
-        after_with = _said(gap) == "with"
+        owner = thing if _said(gap) == "with" else None
         opens_clause = any(word.lower in _CLAUSE_OPENERS for word in gap)
         opens_clause |= thing.head.lemma in _MEDIA and _said(gap) == "of"
         if following and (opens_clause or _has_own_verb(words, gap, following)):
@@ -174,7 +175,8 @@ def _has_own_verb(words: Sequence[Word], gap: Sequence[Word], thing: NounPhrase)
     if gap[-1].lower in ("with", "of"):
         return after.tag == "VVG" and any(_is_verb(it) for it in words if it.end <= gap[-1].start)
     # "A cup and a spoon are" has one subject; "a cup is nearby, and trees are" has two.
-    is_joined = after.lower == "are" and not any(map(_is_verb, gap))
+    ends_clause = any(map(_is_verb, gap)) or (gap[0].text == "," and thing.is_plural)
+    is_joined = after.lower == "are" and not ends_clause
     return gap[-1].lower == "and" and _is_verb(after) and not is_joined
 
 

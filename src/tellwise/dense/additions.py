@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tellwise.boxes import share_inside
+from tellwise.boxes import Box, share_inside
 from tellwise.claims.asking import chances
 from tellwise.claims.clues import class_of
 from tellwise.claims.edits import sure_answer
@@ -22,6 +22,7 @@ from tellwise.search.bans import Ban
 from tellwise.search.limits import avoided_words
 
 ANYWHERE, BEHIND, HELD, WORN = "nearby", "in the background", "holding", "wearing"
+CARRIED = "someone has"
 """Places that are worded in their own way."""
 
 _EVERYDAY_NAMES = {
@@ -50,6 +51,7 @@ _ON_A_PERSON = {
         HELD,
     ),
 }
+_CARRIED = frozenset({"backpack", "cell phone", "handbag", "tennis racket"})
 _DISTANT = frozenset({"trees", "buildings", "mountains"})
 # Nobody says what colour a zebra or a carrot is.
 _OF_ANY_COLOUR = frozenset(
@@ -60,6 +62,7 @@ _OF_ANY_COLOUR = frozenset(
 # A smaller box holds too few patches to tell a colour by.
 _CLEAR = 0.02
 _SURE_OF_COUNT, _SURE_OF_DISTANT = 0.5, 0.85
+_REACH = 0.1  # of a person's height: a box may stop short of the hand
 _TOUCHING, _WITHIN, _LEFT, _RIGHT = 0.1, 0.8, 0.45, 0.55
 
 
@@ -83,7 +86,7 @@ class Addition:
         plain = replace(self, colour=None, count=min(self.count, 1) if self.count < 2 else 0)
         if plain != self:
             return plain
-        return None if self.place in (ANYWHERE, WORN) else replace(self, place=ANYWHERE)
+        return None if self.place in (ANYWHERE, WORN, CARRIED) else replace(self, place=ANYWHERE)
 
 
 def additions(
@@ -116,7 +119,10 @@ def _names(phrase: NounPhrase, region: Region) -> bool:
         return True
     if region.label == "person" or is_general(head.lower, head.lemma):
         return is_kind_of(region.label, head.lemma) or is_kind_of(head.lemma, region.label)
-    return head.lemma == region.label.split()[-1]
+    is_ball = region.label == "sports ball" and head.lemma.endswith("ball")
+    # A hot dog may be boxed a second time, as a sandwich.
+    is_one_of_them = is_kind_of(phrase.singular, region.label)
+    return is_ball or is_one_of_them or head.lemma == region.label.split()[-1]
 
 
 def _goes_without_saying(region: Region, opening: str) -> bool:
@@ -129,12 +135,15 @@ def _addition(scene: Scene, region: Region, place: str, request: Request) -> Add
     name = _EVERYDAY_NAMES.get(region.label, region.label)
     if name in _WITHOUT_ARTICLE:
         return Addition(name, place, 0)
-    if region.count > 1:
+    if region.count > 1 and place != CARRIED:
         answer = sure_answer(chances(scene, count_of(plural(name))), _SURE_OF_COUNT)
+        if answer == "1":  # the other may be its reflection, or a part of it
+            return Addition(name, place)
         is_agreed = answer == str(region.count) and region.count < MANY
         return Addition(plural(name), place, region.count if is_agreed else 0)
     is_vivid = request.level is None or request.level >= 4
-    has_colour = is_vivid and region.label in _OF_ANY_COLOUR and region.box.area >= _CLEAR
+    is_clear = region.count == 1 and region.box.area >= _CLEAR
+    has_colour = is_vivid and is_clear and region.label in _OF_ANY_COLOUR
     return Addition(name, place, colour=sure_colour(scene, name) if has_colour else None)
 
 
@@ -143,7 +152,7 @@ def _place(region: Region, regions: Sequence[Region], named: Sequence[NounPhrase
     if how := _ON_A_PERSON.get(region.label):
         people = [it for it in regions if it.label == "person" and it.count == 1]
         is_theirs = named and people and not named[0].is_plural and _names(named[0], people[0])
-        if is_theirs and region.count == 1 and share_inside(region.box, people[0].box) > _TOUCHING:
+        if is_theirs and region.count == 1 and _is_in_reach(region.box, people[0].box):
             return how
         if region.label in ("baseball glove", "tie"):
             return None
@@ -151,7 +160,7 @@ def _place(region: Region, regions: Sequence[Region], named: Sequence[NounPhrase
         it for it in regions if it is not region and share_inside(region.box, it.box) >= _WITHIN
     ]
     if any(it.label == "person" for it in holders):  # worn, held or behind them
-        return ANYWHERE
+        return CARRIED if region.label in _CARRIED else ANYWHERE
     for holder in holders:
         if holder.label in _SUPPORTS and region.label not in _FURNITURE:
             said = next((it for it in named if _names(it, holder)), None)
@@ -160,3 +169,9 @@ def _place(region: Region, regions: Sequence[Region], named: Sequence[NounPhrase
     if region.box.right < _LEFT:
         return "on the left"
     return "on the right" if region.box.x > _RIGHT else ANYWHERE
+
+
+def _is_in_reach(thing: Box, person: Box) -> bool:
+    arm = _REACH * person.height
+    reach = Box(person.x - arm, person.y - arm, person.width + 2 * arm, person.height + arm)
+    return share_inside(thing, reach) > _TOUCHING

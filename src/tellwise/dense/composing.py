@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tellwise.claims.rewriting import Draft, Option
-from tellwise.dense.additions import BEHIND, HELD, WORN, Addition
+from tellwise.dense.additions import BEHIND, CARRIED, HELD, WORN, Addition
 from tellwise.language.tagging import count_words
 from tellwise.request import DENSE_WORDS, Effort
 from tellwise.search.beams import Proposal
@@ -23,19 +23,24 @@ def joined(opening: str, additions: Sequence[Addition]) -> str:
     if on_them := [f"{it} {_listed(by_place.pop(it))}" for it in (WORN, HELD) if it in by_place]:
         text, has_list = f"{text}, {_listed(on_them)}", True
     # "A pizza is on a table, along with a fork", not "with a fork on the table".
-    ending = re.search(r"\bon (?:a|an|the) (?:\w+ )?(\w+)$", text)
-    if ending and (beside := by_place.pop(f"on the {ending[1]}", [])):
-        text, has_list = f"{text}, along with {_listed(beside)}", True
+    ending = re.search(r"\b(\w+) (?:a|an|the) (?:\w+ )?(\w+)$", text)
+    if ending and (there := by_place.pop(f"on the {ending[2]}", [])):
+        added = ", along with {}" if ending[1] == "on" else " with {} on it"
+        text, has_list = text + added.format(_listed(there)), True
     if not by_place:
         return f"{text}."
     places = sorted(by_place, key=lambda it: it == BEHIND)
-    if not has_list:
+    if not has_list and CARRIED not in places:
         parts = [f"{_listed(by_place[it])} {it}" for it in places]
         return f"{text}, with {_listed(parts, ', and ')}."
-    clauses = [
-        f"{_listed(by_place[it])} {'is' if _is_one(by_place[it]) else 'are'} {it}" for it in places
-    ]
+    clauses = [_clause(by_place[it], it) for it in places]
     return f"{text}; {_listed(clauses, ', and ')}."
+
+
+def _clause(things: Sequence[Addition], place: str) -> str:
+    if place == CARRIED:  # two things may well be on two people
+        return f"{place} {things[0]}"
+    return f"{_listed(things)} {'is' if _is_one(things) else 'are'} {place}"
 
 
 def composed(draft: Draft, opening: Proposal, additions: Sequence[Addition]) -> Proposal:
@@ -79,7 +84,7 @@ def _listed(parts: Sequence[object], long_joint: str = " and ") -> str:
     *first, last = map(str, parts)
     joint = (
         long_joint
-        if any(" and " in it or " is " in it or " are " in it for it in first)
+        if any(" and " in it or " is " in it or " are " in it or CARRIED in it for it in first)
         else " and "
     )
     return f"{', '.join(first)}{joint}{last}" if first else last

@@ -10,7 +10,7 @@ from tellwise.language.tagging import Part, Word, tag
 from tellwise.language.word_classes import DETERMINERS
 from tellwise.results import Region, Relation
 
-_CLAUSE_BREAKS = frozenset({",", "and", "while", "as", "where", "with"})
+_CLAUSE_BREAKS = frozenset({",", ";", "and", "while", "as", "where", "with"})
 _SAYS_NOTHING = frozenset({"of", "with", "for", "to", "at", "from"})
 _UNSAID = DETERMINERS | {"is", "are", "which", "who"}
 _CONTACT = frozenset("on in inside holding riding wearing carrying gripping eating using".split())

@@ -14,7 +14,13 @@ from tellwise.results import Region
 
 _PARTS = frozenset({"body part", "hair", "facial hair"})
 _OWNERS = frozenset({"his", "her", "its", "their"})
-_GENERAL_KINDS = {"people": "person", "someone": "person", "pet": "animal", "meal": "food"}
+_GENERAL_KINDS = {
+    "people": "person",
+    "someone": "person",
+    "pet": "animal",
+    "meal": "food",
+    "dessert": "baked goods",
+}
 
 
 def named_region(phrase: NounPhrase, regions: Sequence[Region]) -> int | None:

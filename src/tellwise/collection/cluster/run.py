@@ -52,7 +52,7 @@ def run(
                 if not row["met"]:
                     report.unmet[path_of(row["shard"], row["image"])] = (row["unmet"],)
             rate = report.done / (time.monotonic() - started)
-            show(count, f"{report.done:,} photos, {rate:,.1f} a second")
+            show(count, f"{report.done:,} done, {rate:,.1f} a second")
 
 
 def _on_ray(
