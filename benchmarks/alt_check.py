@@ -21,8 +21,9 @@ from random import Random
 
 from markdown_it import MarkdownIt
 
+from benchmarks import results
+
 WORDS = "the a river café of stone bridge walks under and old market light with every".split()
-TARGET_SECONDS_A_PAGE = 10 / 5000
 
 # A page's head, then one of its sections; in those, IMAGE is a good image or a faulty one.
 MARKDOWN = (
@@ -106,10 +107,13 @@ def main() -> None:
         print(f"{len(pages)} pages, {megabytes:.1f} MB, {len(faults)} faults")
         ours = seconds(lambda: check(folder, faults), options.runs)
         peer = seconds(lambda: parse_only(pages), options.runs)
-    target = options.pages * TARGET_SECONDS_A_PAGE
-    print(f"markdown-it-py and html.parser, parsing only: {peer:.2f} s")
-    print(f"tellwise alt --check: {ours:.2f} s, {peer / ours:.2f}x as fast")
-    print(f"under {target:g} s: {'yes' if ours < target else 'no'}")
+    row = {
+        "Pages": f"{len(pages):,}",
+        "`alt --check`": f"{ours:.1f} s",
+        "Only parsing them": f"{peer:.1f} s",
+        "Times as fast": f"{peer / ours:.1f}",
+    }
+    results.store("alt-check", [row], timed=True)
 
 
 if __name__ == "__main__":

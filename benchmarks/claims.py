@@ -10,18 +10,21 @@ import argparse
 import json
 from collections import defaultdict
 from pathlib import Path
+from statistics import mean
 
 from sklearn.metrics import roc_auc_score
 
+from benchmarks import results
 from benchmarks.marked import overlaps, read_marked
 from scripts.answer_cache import answered
 from tellwise.claims.checking import verdicts
 
 EFFORTS = {
-    "normal": {},
-    "explain (with the detector)": {"detector": True},
-    "careful (and crops)": {"detector": True, "crops": True},
+    "`--effort normal`": {},
+    "With the detector, as in `explain`": {"detector": True},
+    "`--effort careful`, with crops too": {"detector": True, "crops": True},
 }
+_REPLACED = {"replace_obj": "Objects", "replace_att": "Attributes", "replace_rel": "Relations"}
 
 
 def sugarcrepe(data: Path, split: str) -> None:
@@ -33,18 +36,22 @@ def sugarcrepe(data: Path, split: str) -> None:
     texts = {
         path: [it[side] for it in own for side in ("true", "false")] for path, own in pairs.items()
     }
-    right = defaultdict(list)
+    right = defaultdict(lambda: defaultdict(list))
     for path, scene in answered(texts):
         for row in pairs[path]:
             true, false = (
                 sorted(it.support for it in verdicts(scene, row[side]))
                 for side in ("true", "false")
             )
-            for kind in ("all", row["type"]):
-                right["weakest claim", kind].append(true[:1] > false[:1])
-                right["weakest claim, then the next", kind].append([*true, 1] > [*false, 1])
-    for (order, kind), own in sorted(right.items()):
-        print(f"by {order}, {kind}: {sum(own) / len(own):.1%} of {len(own)}")
+            for kind in ("All", _REPLACED[row["type"]]):
+                right["The weakest claim"][kind].append(true[:1] > false[:1])
+                right["And, in a tie, the next"][kind].append([*true, 1] > [*false, 1])
+    rows = [
+        {"Ordered by": order}
+        | {f"{kind}, of {len(it)}": f"{sum(it) / len(it):.0%}" for kind, it in sorted(own.items())}
+        for order, own in right.items()
+    ]
+    results.store("sugarcrepe", rows)
 
 
 def own_claims(data: Path, file: Path, version: str) -> None:
@@ -62,13 +69,19 @@ def own_claims(data: Path, file: Path, version: str) -> None:
                 ]
             covered += [overlaps(span, [it.span for it in found]) for span in caption.false]
     print(f"{sum(covered)} of {len(covered)} false spans lie in a claim")
+    rows = []
     for effort, pairs in scored.items():
         false, true = ([it for is_true, it in pairs if is_true == side] for side in (False, True))
-        print(
-            f"{effort}: AUC {roc_auc_score(*zip(*pairs, strict=True)):.3f};"
-            f" flagged {sum(it < 0.5 for it in false) / len(false):.0%} of {len(false)} false;"
-            f" kept {sum(it >= 0.5 for it in true) / len(true):.0%} of {len(true)} true"
+        flagged, kept = mean(it < 0.5 for it in false), mean(it >= 0.5 for it in true)
+        rows.append(
+            {
+                "": effort,
+                f"False claims flagged, of {len(false):,}": f"{flagged:.0%}",
+                f"True claims kept, of {len(true):,}": f"{kept:.0%}",
+                "AUC": f"{roc_auc_score(*zip(*pairs, strict=True)):.2f}",
+            }
         )
+    results.store("checks", rows)
 
 
 def main() -> None:

@@ -20,6 +20,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+from benchmarks import results
 from benchmarks.collection_fake import command, draw
 from tellwise.collection.batch.job import BatchJob
 from tellwise.collection.export.outputs import Outputs
@@ -74,17 +75,15 @@ def rate(source: Path, photos: int, rounds: int) -> None:
         batch = len(paths) / fresh_batch(source, len(paths), fake=False).seconds
         ratios.append(batch / caption)
         print(f"photos a second: caption {caption:.3f}, batch {batch:.3f}", flush=True)
-    print(f"batch over caption, median of {rounds}: {median(ratios):.3f}x (target: 1 or more)")
+    row = {"Photos": len(paths), "Runs": rounds, "Against `caption`": f"{median(ratios):.2f}"}
+    results.store("batch-rate", [row], timed=True)
 
 
 def memory(source: Path, photos: list[int], fake: bool) -> None:
     few, many = costs = [fresh_batch(source, count, fake) for count in photos]
-    print("with a stand-in for the model" if fake else "with the default model")
-    for count, cost in zip(photos, costs, strict=True):
-        print(f"{count:,} photos: peak of {cost.megabytes:.1f} MB")
-    print(f"growth: {many.megabytes / few.megabytes - 1:+.1%} (target: within 10%)")
-    cpu = (many.cpu_seconds - few.cpu_seconds) / (photos[1] - photos[0])
-    print(f"each further photo: {cpu:.3f} CPU seconds")
+    row = {"Peak memory": "With a stand-in for the model" if fake else "With the default model"}
+    row |= {f"{n:,} photos": f"{it.megabytes:.0f} MB" for n, it in zip(photos, costs, strict=True)}
+    results.store("batch-memory", [row | {"Growth": f"{many.megabytes / few.megabytes - 1:+.1%}"}])
 
 
 def ray(source: Path, photos: list[int]) -> None:
@@ -94,9 +93,13 @@ def ray(source: Path, photos: list[int]) -> None:
     for on_ray in (False, True):
         few, many = (fresh_batch(source, count, False, on_ray=on_ray).seconds for count in photos)
         rates.append((photos[1] - photos[0]) / (many - few))
-    print(f"photos a second on {os.cpu_count()} cores: batch {rates[0]:.3f}, Ray {rates[1]:.3f}")
-    print(f"Ray over batch: {rates[1] / rates[0]:.3f}x")
-    print(f"100 million photos: {1e8 / rates[1] / 3600 * (os.cpu_count() or 1):,.0f} core-hours")
+    row = {
+        "Photos a second, `batch`": f"{rates[0]:.2f}",
+        "On Ray": f"{rates[1]:.2f}",
+        "Against `batch`": f"{rates[1] / rates[0]:.2f}",
+        "Core-hours for 100 million": f"{round(1e8 / rates[1] / 3600 * os.cpu_count(), -3):,.0f}",
+    }
+    results.store("ray", [row], timed=True)
 
 
 def rerun(photos: int) -> None:
@@ -109,9 +112,13 @@ def rerun(photos: int) -> None:
     imported = {line.rpartition("|")[2].strip() for line in cost.output.splitlines()}
     libraries = sorted(imported & {"tellwise.models.engine", "openvino", "torch", "tokenizers"})
     print(next(line for line in cost.output.splitlines() if " skipped" in line))
-    print(f"model libraries imported: {', '.join(libraries) or 'none'}")
-    print(f"{cost.seconds:.1f} s (target: under 30), {cost.cpu_seconds:.1f} s of it on a CPU")
-    print(f"{cost.seconds / peer.seconds:.1f}x a `find` that checks the size of every file")
+    row = {
+        "Finished files": f"{photos:,}",
+        "A rerun": f"{cost.seconds:.1f} s",
+        "Times a `find` of their sizes": f"{cost.seconds / peer.seconds:.0f}",
+        "Model libraries imported": ", ".join(libraries) or "None",
+    }
+    results.store("rerun", [row], timed=True)
 
 
 def _finished_collection(folder: Path, db: Path, photos: int) -> None:

@@ -206,8 +206,7 @@ def _faulty_share(rows: Sequence[dict]) -> str:
 
 
 def _share(counts: Sequence[float], totals: Sequence[float]) -> str:
-    share = ratio_measure(counts, totals)
-    return f"{share.value:.0%} [{share.low:.0%}, {share.high:.0%}]"
+    return results.ranged(ratio_measure(counts, totals), ".0%")
 
 
 def _parts(row: dict) -> list[str]:

@@ -15,18 +15,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import kendalltau
 
+from benchmarks import results
 from tellwise.datasets import Photo, read_captions
 from tellwise.images import load_image
 from tellwise.metrics import overlap_scores
 from tellwise.progress import tracked
 from tellwise.vision.match import default_matcher
 
-_PUBLISHED = {
-    "bleu_1": "32.3",
-    "bleu_4": "30.8",
-    "rouge_l": "32.3",
-    "cider_d": "43.9",
-    "match": "CLIPScore 51.4, PAC-S 54.3",
+# Each with its heading, and the published figure.
+_SCORES = {
+    "bleu_1": ("BLEU-1", "32.3"),
+    "bleu_4": ("BLEU-4", "30.8"),
+    "rouge_l": ("ROUGE-L", "32.3"),
+    "cider_d": ("CIDEr-D", "43.9"),
+    "match": ("`match`", "CLIPScore: 51.4; PAC-S: 54.3"),
 }
 
 
@@ -66,11 +68,12 @@ def main(folder: Path) -> None:
     ratings = np.array([pair.ratings for pair in pairs])
     references = [[reference.text for reference in pair.photo.captions] for pair in pairs]
     overlaps = overlap_scores([pair.caption for pair in pairs], references, meteor=False)
-    print(f"Kendall's tau-c on {len(pairs)} pairs, {ratings.size} ratings")
-    for name, published in _PUBLISHED.items():
+    here, published = ({f"{len(pairs):,} pairs": name} for name in ("Here", "Published"))
+    for name, (heading, figure) in _SCORES.items():
         scores = match_scores(pairs) if name == "match" else overlaps[name].per_photo
         tau = kendalltau(np.repeat(scores, ratings.shape[1]), ratings.ravel(), variant="c")
-        print(f"{name}: {100 * tau.statistic:.1f} (published: {published})", flush=True)
+        here[heading], published[heading] = f"{100 * tau.statistic:.1f}", figure
+    results.store("experts", [here, published])
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import argparse
 import random
 from pathlib import Path
 
+from benchmarks import results
 from benchmarks.grounding_cases import read_cases
 from tellwise.dense.focus import focused_job
 from tellwise.language.lexicon import Lexicon
@@ -51,10 +52,13 @@ def main() -> None:
             text = caption(Job(scene.without((box,)).context, request))
             dropped.append(label not in named_objects(text))
             print(f"ignore {label}: {plain} -> {text}", flush=True)
-    for name, results in (("focus: named", named), ("ignore: dropped", dropped)):
-        if results:
-            rate = mean_measure(results)
-            print(f"{name} in {rate.value:.1%} [{rate.low:.1%}, {rate.high:.1%}] of {len(results)}")
+    outcomes = {"`--focus` names it": named, "`--ignore` drops it": dropped}
+    rows = [
+        {"": name, "Share": results.ranged(mean_measure(own), ".0%"), "Cases": len(own)}
+        for name, own in outcomes.items()
+        if own
+    ]
+    results.store("focus", rows)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import argparse
 from collections import defaultdict
 from pathlib import Path
 
+from benchmarks import results
 from benchmarks.grounding_cases import read_cases
 from tellwise.boxes import holds
 from tellwise.explain.grounding import locate
@@ -31,9 +32,11 @@ def main() -> None:
             continue
         located = [each for each in locate(scene, text) if each.phrase in named]
         points = {
-            "image centre": [(0.5, 0.5)] * len(named),
-            "attention alone": [peak(each.heat) for each in located],
-            "attention and detector": [each.point if each.is_placed else None for each in located],
+            "The image's centre": [(0.5, 0.5)] * len(named),
+            "Attention alone": [peak(each.heat) for each in located],
+            "With the detector, as in `explain`": [
+                it.point if it.is_placed else None for it in located
+            ],
         }
         if number < options.grad_cam_photos:
             points["Grad-CAM"] = list(map(peak, grad_cam_heat(scene, text, list(named))))
@@ -43,10 +46,12 @@ def main() -> None:
                 [any(at and holds(box, at) for box in boxes) for at, boxes in pairs]
             )
 
+    rows = []
     for method, by_photo in hits.items():
-        rate = ratio_measure(list(map(sum, by_photo)), list(map(len, by_photo)))
-        words = sum(map(len, by_photo))
-        print(f"{method}: {rate.value:.1%} [{rate.low:.1%}, {rate.high:.1%}] of {words} words")
+        words = list(map(len, by_photo))
+        rate = results.ranged(ratio_measure(list(map(sum, by_photo)), words), ".0%")
+        rows.append({"Pointing game": method, "Hits": rate, "Words": sum(words)})
+    results.store("grounding", rows)
 
 
 if __name__ == "__main__":

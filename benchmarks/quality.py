@@ -18,7 +18,7 @@ from tellwise.datasets import read_captions, read_instances
 from tellwise.evaluation import report
 from tellwise.evaluation.run import caption_photos
 from tellwise.language.lexicon import Lexicon
-from tellwise.metrics import Measure, paired_difference
+from tellwise.metrics import paired_difference
 from tellwise.request import BANDS, LEVELS, Request
 from tellwise.scene import Models
 
@@ -41,25 +41,21 @@ def show(name: str, figures: report.Figures) -> None:
     print(f"{name}: {'; '.join(cells)}", flush=True)
 
 
-def _ranged(it: Measure, form: str) -> str:
-    return f"{it.value:{form}} [{it.low:{form}}, {it.high:{form}}]"
-
-
 def plain_rows(figures: Mapping[str, report.Figures], photos: str) -> list[dict[str, str]]:
     overlaps = {"BLEU-1": "bleu_1", "BLEU-4": "bleu_4", "METEOR": "meteor", "ROUGE-L": "rouge_l"}
     rows = [
         {
             photos: name,
             **{title: f"{own[key].value:.3f}" for title, key in overlaps.items() if key in own},
-            "CIDEr-D": _ranged(own["cider_d"], ".2f"),
-            "CHAIRi": _ranged(own["chair_i"], ".1%"),
+            "CIDEr-D": results.ranged(own["cider_d"], ".2f"),
+            "CHAIRi": results.ranged(own["chair_i"], ".1%"),
             "Object recall": f"{own['object_recall'].value:.0%}",
             "Words": f"{own['words'].value:.1f}",
         }
         for name, own in (("Checked", figures["plain"]), ("`--effort quick`", figures["quick"]))
     ]
     gap = paired_difference(figures["quick"]["cider_d"], figures["plain"]["cider_d"])
-    return [*rows, {photos: "Paired difference", "CIDEr-D": _ranged(gap, "+.2f")}]
+    return [*rows, {photos: "Paired difference", "CIDEr-D": results.ranged(gap, "+.2f")}]
 
 
 def length_rows(figures: Mapping[str, report.Figures], photos: str) -> list[dict[str, str]]:
@@ -72,7 +68,7 @@ def length_rows(figures: Mapping[str, report.Figures], photos: str) -> list[dict
         {
             f"{photos}, asked in turn for": title,
             "Within the limit": f"{figures[name][hit].value:.0%}",
-            "CIDEr-D": _ranged(figures[name]["cider_d"], ".2f"),
+            "CIDEr-D": results.ranged(figures[name]["cider_d"], ".2f"),
         }
         for name, (title, hit) in asked.items()
     ]

@@ -4,7 +4,7 @@ Usage:
   python -m benchmarks.reading write PHOTOS NAME.json [--limit 50] [--effort quick] [--only ladders]
   python -m benchmarks.reading shuffle FOLDER NAME.json OTHER.json ...
   python -m benchmarks.reading collect FOLDER VERDICTS.jsonl.gz NAME.json OTHER.json ...
-  python -m benchmarks.reading report VERDICTS.jsonl.gz
+  python -m benchmarks.reading report VERDICTS.jsonl.gz [--store TABLE]
 
 To have an older version write, put its src/ on PYTHONPATH. Give the judge FOLDER and nothing else:
 it holds the instructions, and no hint of which version wrote what.
@@ -17,10 +17,12 @@ import re
 import warnings
 from collections import defaultdict
 from pathlib import Path
+from statistics import mean
 
 import typer
 from PIL import Image, ImageDraw, ImageFont
 
+from benchmarks import results
 from tellwise import Captioner
 from tellwise.captioner import Seen
 from tellwise.evaluation.run import scenes
@@ -62,14 +64,14 @@ def write(
     style = {"effort": effort} if effort else {}
     waiting = scenes(captioner._models, paths, "Writing", patches="descriptions" in only)
     seen = list(map(Seen, waiting))
-    results = {
+    written = {
         f"level {level}": captioner.caption(seen, words=(10, 14), imageability=level, **style)
         for level in range(1, 6)
         if "ladders" in only
     }
     if "descriptions" in only:
-        results["description"] = [captioner.describe(each, **style) for each in seen]
-    for task, own in results.items():
+        written["description"] = [captioner.describe(each, **style) for each in seen]
+    for task, own in written.items():
         for path, result in zip(paths, own, strict=True):
             doubts = [each.text for each in getattr(result, "doubts", ())]
             row = {"photo": str(path), "task": task, "text": result.caption}
@@ -109,25 +111,43 @@ def collect(folder: Path, out: Path, versions: list[Path]) -> None:
 
 
 @app.command()
-def report(verdicts: Path) -> None:
-    groups = defaultdict(lambda: defaultdict(list))
+def report(verdicts: Path, store: str | None = None) -> None:
+    groups = defaultdict(list)
     for row in map(json.loads, gzip.decompress(verdicts.read_bytes()).splitlines()):
-        for task in (row["task"], *["ladders"] * row["task"].startswith("level")):
-            groups[task, row["version"]][row["file_name"]].append(row)
-    for (task, version), by_photo in sorted(groups.items()):
-        faults = [
-            sum("[" in it["marked"] or it["unnatural"] for it in own) for own in by_photo.values()
-        ]
-        rate = ratio_measure(faults, list(map(len, by_photo.values())))
-        rows = [row for own in by_photo.values() for row in own]
-        print(
-            f"{task}, {version}: {sum(faults)} of {len(rows)} faulty, {rate.value:.0%}"
-            f" [{rate.low:.0%}, {rate.high:.0%}];"
-            f" false {sum('[' in it['marked'] for it in rows)},"
-            f" unnatural {sum(it['unnatural'] for it in rows)},"
-            f" with a warning {sum(bool(it['doubts']) for it in rows)},"
-            f" unmet {sum(not it['met'] for it in rows)}"
-        )
+        groups["Captions" if _level(row) else "Descriptions", row["version"]].append(row)
+    rows = [
+        {"": f"{len(own)} {task.lower()}", "Written by": version, **_figures(own)}
+        for (task, version), own in sorted(groups.items())
+    ]
+    if store:
+        results.store(store, rows)
+    else:
+        print(*rows, sep="\n")
+
+
+def _level(row: dict) -> str:
+    return row["task"].partition("level ")[2]
+
+
+def _is_faulty(row: dict) -> bool:
+    return "[" in row["marked"] or row["unnatural"]
+
+
+def _figures(rows: list[dict]) -> dict[str, str]:
+    by_photo, by_level = defaultdict(list), defaultdict(list)
+    for row in rows:
+        by_photo[row["file_name"]].append(_is_faulty(row))
+        by_level[_level(row)].append(_is_faulty(row))
+    faulty = ratio_measure([*map(sum, by_photo.values())], [*map(len, by_photo.values())])
+    levels = (f"{mean(own):.0%}" for level, own in sorted(by_level.items()) if level)
+    return {
+        "Faulty": results.ranged(faulty, ".0%"),
+        "False": f"{mean('[' in it['marked'] for it in rows):.0%}",
+        "Unnatural": f"{mean(it['unnatural'] for it in rows):.0%}",
+        "Faulty, by level": ", ".join(levels),
+        "Warned of": f"{mean(bool(it['doubts']) for it in rows):.0%}",
+        "Limits met": f"{mean(it['met'] for it in rows):.0%}",
+    }
 
 
 def _by_photo(versions: list[Path]) -> dict[str, list[dict]]:

@@ -10,6 +10,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+from benchmarks import results
 from tellwise.boxes import WHOLE, Box, in_shares, shared
 from tellwise.datasets import read_regions
 from tellwise.dense.phrases import Asked, phrases_for
@@ -42,7 +43,7 @@ def main() -> None:
     options = parser.parse_args()
     photos = read_regions(options.regions, options.folder)[: options.limit]
     waiting = scenes(Models(None, "cpu"), [it.path for it in photos], "Describing", patches=True)
-    views = {"pooled": lambda scene, box: (scene, box), "cropped": cropped}
+    views = {"Pooled": lambda scene, box: (scene, box), "Cropped": cropped}
     phrases, seconds, references, lexicon = defaultdict(list), defaultdict(float), [], Lexicon()
     for photo, scene in zip(photos, waiting, strict=True):
         _ = scene.context
@@ -53,12 +54,17 @@ def main() -> None:
                 seen, box = view(scene, in_shares(region.box, scene.size))
                 phrases[name] += phrases_for(seen, [Asked(box)], Request(), lexicon)
                 seconds[name] += time.process_time() - started
-    for name, own in phrases.items():
-        cider = overlap_scores(own, references, meteor=False)["cider_d"]
-        print(
-            f"{name}: CIDEr-D {cider.value:.3f} [{cider.low:.3f}, {cider.high:.3f}] on {len(own)}"
-            f" boxes, at {seconds[name] / seconds['pooled']:.1f} times the CPU time of pooling"
-        )
+    rows = [
+        {
+            f"{len(own)} boxes": name,
+            "CIDEr-D": results.ranged(
+                overlap_scores(own, references, meteor=False)["cider_d"], ".2f"
+            ),
+            "CPU time against pooling": f"{seconds[name] / seconds['Pooled']:.1f}",
+        }
+        for name, own in phrases.items()
+    ]
+    results.store("region-views", rows)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from tellwise.metrics import Measure
+
 ROOT = Path(__file__).parents[1]
 STORED = ROOT / "benchmarks" / "results"
 
@@ -25,6 +27,11 @@ def store(name: str, rows: Sequence[Mapping[str, object]], *, timed: bool = Fals
     (STORED / f"{name}.json").write_text(text + "\n", "utf-8")
     print(table(name))
     update_docs()
+
+
+def ranged(it: Measure, form: str) -> str:
+    """A cell: the figure and its interval."""
+    return f"{it.value:{form}} [{it.low:{form}}, {it.high:{form}}]"
 
 
 def table(name: str) -> str:

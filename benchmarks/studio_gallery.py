@@ -16,6 +16,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks import results
 from benchmarks.studio_dial import serving
 from tellwise import Captioner
 
@@ -63,17 +64,19 @@ def measure(page: Page, address: str) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=int, default=100_000)
-    counts, results = (_PER_FOLDER, parser.parse_args().photos), []
+    counts, measured = (_PER_FOLDER, parser.parse_args().photos), []
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         os.environ["TELLWISE_CACHE"] = scratch
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for run, count in enumerate(counts):
             fill(folder := Path(scratch, f"photos-{run}"), count)
             with serving(folder, Captioner()) as address, browser.new_page() as page:
-                results.append(measure(page, address))
-    for name, few in results[0].items():
-        many = results[1][name]
-        print(f"{name}: {few:.0f} of {counts[0]:,}; {many:.0f} of {counts[1]:,}; {many / few:.2f}x")
+                measured.append(measure(page, address))
+    rows = [
+        {"Photos": f"{count:,}"} | {name: f"{value:.0f}" for name, value in own.items()}
+        for count, own in zip(counts, measured, strict=True)
+    ]
+    results.store("gallery", rows, timed=True)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import results
 from tellwise.datasets import read_captions
 from tellwise.evaluation.pools import read_pools
 from tellwise.evaluation.rankers import Judge
@@ -53,12 +54,12 @@ def shown_photos(coco: Path, pools: Path, split: str, strength: float) -> list[S
     photos = read_captions(coco / f"captions_{split}.json", coco / split, need_files=False)
     references = {photo.id: [it.text for it in photo.captions] for photo in photos}
     found = read_pools(pools / f"{split}.jsonl")
-    results = [rank(pool, RANKERS["learned"], CANDIDATES) for pool in found.values()]
-    texts = [list(map(str, result.candidates)) for result in results]
+    ranked = [rank(pool, RANKERS["learned"], CANDIDATES) for pool in found.values()]
+    texts = [list(map(str, result.candidates)) for result in ranked]
     ciders = Judge(texts, [references[photo] for photo in found]).each["cider_d"]
     return [
         Shown(result, {u: cider + strength * np.array([*map(USERS[u], own)]) for u in USERS})
-        for result, own, cider in zip(results, texts, ciders, strict=True)
+        for result, own, cider in zip(ranked, texts, ciders, strict=True)
     ]
 
 
@@ -123,8 +124,7 @@ def main() -> None:
         shown_photos(options.coco, options.pools, split, options.strength)
         for split in ("ranker", options.unseen)
     )
-    print(f"favourite first on {len(unseen)} unseen photos after {PICKS} picks")
-    curves = {}
+    curves, rows = {}, []
     for user in USERS:
         for order in ("active", "random"):
             runs = [
@@ -132,12 +132,15 @@ def main() -> None:
                 for seed in range(options.seeds)
                 for tastes in [learning(user, seen, seed, active=order == "active")]
             ]
-            curves[user, order] = curve = np.array(runs)
-            mean, last = curve.mean(axis=0), curve[:, -1]
-            print(
-                f"{user}, {order}: {' '.join(f'{share:.3f}' for share in mean)}; "
-                f"{mean[-1] / mean[0]:.2f} times; seeds end at {last.min():.3f} to {last.max():.3f}"
+            curves[user, order] = np.array(runs)
+        active, random = (curves[user, order].mean(axis=0) for order in ("active", "random"))
+        row = {f"Simulated user, {len(unseen)} photos": user.title(), "Before": f"{active[0]:.0%}"}
+        for at in map(PICKS.index, (10, 30)):
+            row[f"{PICKS[at]} picks, active / random order"] = (
+                f"{active[at]:.0%} / {random[at]:.0%}"
             )
+        rows.append(row)
+    results.store("taste", rows)
     time_updates(seen)
     if options.plot:
         plot(curves, options.plot)

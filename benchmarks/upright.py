@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from random import Random
 
+from benchmarks import results
 from tellwise.images import load_image
 from tellwise.metrics import mean_measure
 from tellwise.progress import tracked
@@ -16,7 +17,7 @@ from tellwise.vision.match import Matcher, default_matcher
 from tellwise.vision.upright import TURNS, turn_needed, turned
 
 
-def report(folder: Path, matcher: Matcher) -> None:
+def row(folder: Path, matcher: Matcher) -> dict[str, str]:
     paths = sorted(path for path in folder.iterdir() if path.suffix != ".json")
     random = Random(0)
     outcomes = []
@@ -24,13 +25,10 @@ def report(folder: Path, matcher: Matcher) -> None:
         tile, needed = matcher.tile(load_image(path)), random.choice(TURNS[1:])
         found = turn_needed(turned(tile, -needed), matcher)
         outcomes.append((found == needed, found == 0, turn_needed(tile, matcher) != 0))
-    print(f"{folder}, {len(paths)} pictures")
-    names = ("turned, and righted", "turned, and left so", "upright, and turned")
-    for name, values in zip(names, zip(*outcomes, strict=True), strict=True):
-        share = mean_measure(values)
-        print(f"  {name}: {share.value:.1%} [{share.low:.1%}, {share.high:.1%}]")
+    names = ("Turned, and righted", "Turned, and left so", "Upright, and turned")
+    shares = (results.ranged(mean_measure(own), ".1%") for own in zip(*outcomes, strict=True))
+    return {"": f"{len(paths)} {folder.name} photos", **dict(zip(names, shares, strict=True))}
 
 
 if __name__ == "__main__":
-    for argument in sys.argv[1:]:
-        report(Path(argument), default_matcher())
+    results.store("upright", [row(Path(each), default_matcher()) for each in sys.argv[1:]])
