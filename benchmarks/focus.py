@@ -11,11 +11,12 @@ from pathlib import Path
 
 from benchmarks import results
 from benchmarks.grounding_cases import read_cases
-from tellwise.dense.focus import focused_job
+from tellwise.boxes import Box
+from tellwise.choosing import Chooser, Wish
 from tellwise.language.lexicon import Lexicon
 from tellwise.metrics import mean_measure, named_objects
-from tellwise.models.protocol import Job
 from tellwise.request import Request
+from tellwise.scene import Scene
 from tellwise.vision.detection import filling
 
 _LEAST_AREA = 0.02
@@ -29,27 +30,27 @@ def main() -> None:
     parser.add_argument("--ignore-photos", type=int, default=20)
     options = parser.parse_args()
     cases, chance = read_cases(options.coco, options.split, options.limit), random.Random(0)
-    request, lexicon = Request(), Lexicon()
+    request, choose = Request(), Chooser(Lexicon())
 
-    def caption(job: Job) -> str:
-        return cases.models.engine.propose([job], lexicon)[0][0].checked.caption.caption
+    def caption(scene: Scene, *focus: Box) -> str:
+        return choose([Wish(scene, request, focus)])[0].caption
 
     named, dropped = [], []
     for case, scene in cases.with_scenes():
         large = [(label, box) for label, box in case.boxes if box.area >= _LEAST_AREA]
-        plain = caption(Job(scene.context, request))
+        plain = caption(scene)
         if left_out := [each for each in large if each[0] not in named_objects(plain)]:
             label, box = chance.choice(left_out)
             if not filling(box, scene.detections):
                 del scene.features  # such a box is pooled from patches, which the cache lacks
-            text = caption(focused_job(scene, [box], request, lexicon))
+            text = caption(scene, box)
             named.append(label in named_objects(text))
             print(f"focus on {label}: {plain} -> {text}", flush=True)
         labels = [label for label, _ in case.boxes]
         only = [it for it in large if it[0] in named_objects(plain) and labels.count(it[0]) == 1]
         if only and len(dropped) < options.ignore_photos:
             label, box = chance.choice(only)
-            text = caption(Job(scene.without((box,)).context, request))
+            text = caption(scene.without((box,)))
             dropped.append(label not in named_objects(text))
             print(f"ignore {label}: {plain} -> {text}", flush=True)
     outcomes = {"`--focus` names it": named, "`--ignore` drops it": dropped}

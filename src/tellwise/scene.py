@@ -4,6 +4,7 @@ import importlib.util
 import logging
 import os
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
@@ -144,6 +145,8 @@ class Scene:
         self.answers: dict[tuple[str, tuple[str, ...]], Floats] = {}
         """The judge's, to each question that it has been asked about this image."""
         self.encodings: dict[Model, Any] = {}
+        self.unpainted: Scene | None = None
+        """The picture as it really is, if this one has boxes painted over."""
         self._crops: dict[Box, Scene] = {}
         self._erased: tuple[tuple[Box, ...], Scene] | None = None
 
@@ -224,7 +227,10 @@ class Scene:
         if not boxes:
             return self
         if not self._erased or self._erased[0] != boxes:
-            self._erased = boxes, Scene(self.models, _painted_over(self.picture, boxes), self.size)
+            self._erased = None
+            painted = Scene(self.models, _painted_over(self.picture, boxes), self.size)
+            painted.unpainted = copy(self)  # which shares our work, but makes no cycle to collect
+            self._erased = boxes, painted
         return self._erased[1]
 
     def cropped(self, box: Box) -> "Scene":

@@ -215,3 +215,21 @@ def test_no_question_is_asked_twice_of_one_image(answers, detections):
     for text in ("A dog near a horse.", "A horse near a dog."):
         captioner.explain(seen, text)
     assert len(answers.asked) == len(set(answers.asked)) == 4
+
+
+def test_what_is_seen_only_in_an_ignored_box_s_paint_is_doubted(caption, monkeypatch):
+    known = Engine.ask
+
+    def ask(engine, asked):
+        """Nothing but the real picture lacks the bat."""
+        return [
+            [
+                own[::-1] if reading.picture == PICTURE.convert("RGB") and "bat" in it[0] else own
+                for it, own in zip(questions, answers, strict=True)
+            ]
+            for (reading, questions), answers in zip(asked, known(engine, asked), strict=True)
+        ]
+
+    monkeypatch.setattr(Engine, "ask", ask)
+    draft = "A room has a bed, a lamp and a bat."
+    assert caption(draft, ignore=(0, 0, 50, 50)).caption == "A room has a bed and a lamp."

@@ -103,14 +103,26 @@ def statement_verdicts(
 
 
 def _ask_about(said: Iterable[tuple[Scene, Sequence[Statement]]]) -> None:
-    ask((scene, [it for each in own for it in questions_for(each)]) for scene, own in said)
+    ask(
+        (witness, questions_for(each))
+        for scene, own in said
+        for each in own
+        for witness in _witnesses(scene, each)
+    )
+
+
+def _witnesses(scene: Scene, statement: Statement) -> list[Scene]:
+    """A painted patch may look like something, so a thing has to be in the real picture too."""
+    return [scene, scene.unpainted] if scene.unpainted and statement.form is Form.THING else [scene]
 
 
 def _weighed(
     scene: Scene, statement: Statement, others: Sequence[Statement], detector: float | None
 ) -> float:
-    clues = model_clues(scene, statement, others)
-    return shipped_weights().log_odds(statement.form, clues, detector)
+    return min(
+        shipped_weights().log_odds(statement.form, model_clues(it, statement, others), detector)
+        for it in _witnesses(scene, statement)
+    )
 
 
 def _askable(text: str, start: int) -> list[Statement]:
