@@ -47,6 +47,15 @@ def shared(a: Box, b: Box) -> Box:
     return between(max(a.x, b.x), max(a.y, b.y), min(a.right, b.right), min(a.bottom, b.bottom))
 
 
+def widened(box: Box, margin: float) -> Box:
+    """By this share of its own size on each side, within the image. Both are in shares."""
+    x, y, width, height = box
+    grown = 1 + 2 * margin
+    return shared(
+        Box(x - margin * width, y - margin * height, grown * width, grown * height), WHOLE
+    )
+
+
 def around(boxes: Iterable[Box]) -> Box:
     lefts, tops, rights, bottoms = zip(*((b.x, b.y, b.right, b.bottom) for b in boxes), strict=True)
     return between(min(lefts), min(tops), max(rights), max(bottoms))

@@ -150,6 +150,13 @@ def test_it_writes_again_without_the_doubted_word_and_checks_that_too(caption, a
     assert result.caption == again[1] and caption.asked_again.avoid == ("kite",)
 
 
+def test_a_clause_does_not_lose_its_subject(caption, answers):
+    answers["a cat"] = answers["an animal"] = "no"
+    assert (
+        "chair is sitting" not in caption("The chair the cat is sitting on is near a wall.").caption
+    )
+
+
 def test_one_cow_is_not_mended_into_some_cows(caption, answers):
     answers["How many"] = "1"
     result = caption("Two cows are in a field.", again=["A cow is in a field."])

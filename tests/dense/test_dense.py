@@ -6,12 +6,13 @@ from PIL import Image
 
 from tellwise import Box, Captioner, Region
 from tellwise.dense.attributes import attributes_in, attributes_of
-from tellwise.dense.regions import fact_of, object_regions
+from tellwise.dense.regions import fact_of, given_regions, object_regions
 from tellwise.dense.relations import relations_in
 from tellwise.dense.tracing import named_region, trace
 from tellwise.explain.grounding import Located
 from tellwise.language.lexicon import Lexicon
 from tellwise.language.noun_phrases import noun_phrases
+from tellwise.models.protocol import Job
 from tellwise.request import Request
 from tellwise.scene import Models, Scene
 from tellwise.vision.detection import Detection
@@ -59,6 +60,31 @@ def test_a_doubtful_object_needs_the_model_s_agreement(detections, answers, answ
     ]
     scene = Scene(Models(None, "cpu"), PICTURE)
     assert {each.label for each in object_regions(scene, Request(), Lexicon())} == labels
+
+
+@pytest.mark.parametrize(
+    ("known", "phrase"),
+    [
+        ({}, "a boy in a striped shirt"),
+        ({"shirt": "no"}, "a boy"),
+        ({"shirt": "no", "boy": "no"}, "a child"),
+        ({"shirt": "no", "boy": "no", "child": "no"}, "a person"),
+    ],
+)
+def test_a_given_box_is_checked_on_its_crop(detections, answers, monkeypatch, known, phrase):
+    detections[:] = [Detection("person", 0.99, box := Box(0.5, 0.25, 0.25, 0.5))]
+    answers.update(known)
+    scene = Scene(Models(None, "cpu"), PICTURE)
+    drafts = [("a boy in a striped shirt", Job(scene.context, Request()))]
+    monkeypatch.setattr("tellwise.dense.regions.written", lambda *_: drafts)
+    (region,) = given_regions(scene, [box], Request(), Lexicon())
+    assert region.phrase == phrase
+    assert answers.asked and not scene.answers
+
+
+@pytest.mark.parametrize("box", [(0, 0, 1, 1), (199, 99, 1, 1), (0, 50, 200, 0.01)])
+def test_the_smallest_boxes_are_described(detections, box):
+    assert Captioner(device="cpu").describe(PICTURE, boxes=box).regions[0].phrase
 
 
 def test_nothing_found_gives_a_short_sentence_that_says_so(detections):

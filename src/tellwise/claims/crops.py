@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tellwise.boxes import WHOLE, Box, shared
+from tellwise.boxes import widened
 from tellwise.claims.clues import class_of
 from tellwise.claims.parsing import Form, Statement
 from tellwise.scene import Scene
@@ -25,7 +25,4 @@ def closer_look(scene: Scene, statement: Statement, others: Sequence[Statement])
     namesakes = {it.about for it in others if it.about and class_of(it.about) == class_of(thing)}
     if not boxes or boxes[0].area > _SMALL or len(namesakes) > 1:
         return None
-    x, y, width, height = boxes[0]
-    grown = 1 + 2 * _MARGIN
-    wider = Box(x - _MARGIN * width, y - _MARGIN * height, grown * width, grown * height)
-    return scene.cropped(shared(wider, WHOLE))
+    return scene.cropped(widened(boxes[0], _MARGIN))

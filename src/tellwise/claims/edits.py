@@ -150,6 +150,8 @@ def _without_phrase(sentence: str, start: int, stop: int) -> Iterator[str]:
     following = next((it for it in things if it.span[0] > stop), None)
     if joint.endswith("of") and not joint.endswith(("front of", "top of", "side of")):
         return  # "a plate of" needs its food
+    if not link and any(it.span[0] == start for it in things):
+        return  # the subject of a clause: "the chair the man is sitting on"
     if rest.startswith((", ", " and ")):
         is_listed = following and sentence[stop : following.span[0]] in (", ", " and ")
         if following and is_listed and joint in ("with", "in", ",") and not is_alive(following):

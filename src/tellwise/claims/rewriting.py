@@ -178,13 +178,19 @@ def truest(
 
 
 def without_doubts(
-    scene: Scene, job: Job, sentence: str, lexicon: Lexicon, *, is_users: bool
+    scene: Scene,
+    job: Job,
+    sentence: str,
+    lexicon: Lexicon,
+    *,
+    is_users: bool,
+    detector: bool = True,
 ) -> str | None:
     """The sentence or an edit of it in which nothing is doubted; None if there is none."""
     if job.request.effort is Effort.QUICK:
         return sentence
     draft = Draft(
-        scene, replace(job, request=replace(job.request, subject="")), lexicon, True, is_users
+        scene, replace(job, request=replace(job.request, subject="")), lexicon, detector, is_users
     )
     draft.consider(draft.proposal(sentence, 0.0))
     _mend({draft: ()})

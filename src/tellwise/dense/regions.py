@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 
-from tellwise.boxes import Box, around
+from tellwise.boxes import Box, around, widened
 from tellwise.claims.asking import log_odds_of_yes
 from tellwise.claims.checking import thing_verdicts
 from tellwise.claims.clues import class_of
@@ -18,7 +18,7 @@ from tellwise.explain.extent import extent
 from tellwise.explain.heat import attention_heat
 from tellwise.language.grammar import capitalised, indefinite_article, plural
 from tellwise.language.lexicon import Lexicon
-from tellwise.language.noun_phrases import noun_phrases
+from tellwise.language.noun_phrases import NounPhrase, noun_phrases
 from tellwise.models.engine.adapter import Role
 from tellwise.models.protocol import Job
 from tellwise.request import Request
@@ -35,6 +35,7 @@ _MOST_KINDS = 7
 _COMPARABLE = 0.12
 # A smaller box holds too few patches to tell a colour by.
 _CLEAR = 0.015
+_MARGIN = 0.1
 
 _BACKGROUNDS = (
     "the sky, the water, the grass, the trees, the snow, the sand, the mountains, the buildings, "
@@ -96,11 +97,25 @@ def object_regions(scene: Scene, request: Request, lexicon: Lexicon) -> list[Reg
     return regions
 
 
-def _checked(scene: Scene, job: Job, phrase: str, request: Request, lexicon: Lexicon) -> str | None:
+def _checked(
+    scene: Scene,
+    job: Job,
+    phrase: str,
+    request: Request,
+    lexicon: Lexicon,
+    *,
+    detector: bool = True,
+) -> str | None:
     job = replace(job, request=replace(job.request, effort=request.effort))
     is_users = scene.models.engine.has_own(Role.REGION)
-    sound = without_doubts(scene, job, f"{capitalised(phrase)}.", lexicon, is_users=is_users)
+    sound = without_doubts(
+        scene, job, f"{capitalised(phrase)}.", lexicon, is_users=is_users, detector=detector
+    )
     return sound and lowered(sound.removesuffix("."))
+
+
+def _bare(thing: NounPhrase) -> str:
+    return thing.name if thing.is_plural else f"{indefinite_article(thing.name)} {thing.name}"
 
 
 def _is_about(phrase: str, label: str) -> bool:
@@ -134,10 +149,14 @@ def given_regions(
     regions = []
     for one, (phrase, job) in zip(asked, written(scene, asked, request, lexicon), strict=True):
         label = one.label or next((class_of(it) or it.name for it in noun_phrases(phrase)), phrase)
-        phrase = (
-            _checked(scene, job, phrase, request, lexicon) or f"{indefinite_article(label)} {label}"
+        # Asked of the whole picture, "the man's shirt" might be another man's.
+        crop = scene.cropped(widened(one.box, _MARGIN))
+        names = [_bare(it) for it in noun_phrases(phrase)[:1]]
+        sound = (
+            _checked(crop, job, it, request, lexicon, detector=False) for it in (phrase, *names)
         )
-        attributes = attributes_of(scene, phrase, label)
+        phrase = next(filter(None, sound), f"{indefinite_article(label)} {label}")
+        attributes = attributes_of(crop, phrase, label)
         regions.append(Region(one.box, label, 1.0, phrase, attributes, 1, "user"))
     return regions
 
