@@ -193,6 +193,8 @@ class Scene:
         """What kind of picture it is. None unless the default engine writes, and so has seen it."""
         if self.is_blank:
             return Genre("blank", "blank")
+        if self.unpainted:  # a flat patch makes a photo look like a screenshot
+            return self.unpainted.genre
         if not self.models.can(Ability.ADAPTERS):
             return None
         return genre_of(self.features.tokens, self.models.engine.base.name)
