@@ -54,9 +54,9 @@ def test_results_carry_the_kind_and_the_text(seen, photos, cli):
     assert Captioner().caption(Image.new("RGB", (40, 40))).kind == "blank"
 
 
-def test_painting_over_a_box_does_not_change_the_kind(seen, photos):
+def test_painting_over_a_box_does_not_change_the_kind(seen):
     seen.genre, captioner = "photo", Captioner()
-    looked = captioner.look(photos.paths[0])
+    looked = captioner.look(screen((400, 400)))
     assert captioner.caption(looked).kind == "photo"
     seen.genre = "bar chart"
     assert captioner.caption(looked, ignore=(0, 0, 20, 20)).kind == "photo"
