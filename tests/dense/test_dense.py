@@ -82,6 +82,24 @@ def test_a_given_box_is_checked_on_its_crop(detections, answers, monkeypatch, kn
     assert answers.asked and not scene.answers
 
 
+@pytest.mark.parametrize(
+    ("found", "draft", "denied", "phrase"),
+    [
+        (("bird", 0.9), "a red cart", ("bird", "cart", "vehicle"), "an object"),
+        (("zebra", 0.99), "a zebra near a fence", ("zebra",), "a zebra"),
+    ],
+)
+def test_the_detector_names_a_given_box_only_if_it_is_believed(
+    detections, answers, monkeypatch, found, draft, denied, phrase
+):
+    detections[:] = [Detection(*found, box := Box(0.5, 0.25, 0.25, 0.5))]
+    answers.update(dict.fromkeys(denied, "no"))
+    scene = Scene(Models(None, "cpu"), PICTURE)
+    drafts = [(draft, Job(scene.context, Request()))]
+    monkeypatch.setattr("tellwise.dense.regions.written", lambda *_: drafts)
+    assert given_regions(scene, [box], Request(), Lexicon())[0].phrase == phrase
+
+
 @pytest.mark.parametrize("box", [(0, 0, 1, 1), (199, 99, 1, 1), (0, 50, 200, 0.01)])
 def test_the_smallest_boxes_are_described(detections, box):
     assert Captioner(device="cpu").describe(PICTURE, boxes=box).regions[0].phrase

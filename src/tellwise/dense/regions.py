@@ -1,7 +1,7 @@
 """An image's regions: its objects, one kind a region, and its background; or a user's boxes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -51,14 +51,19 @@ def objects_in(scene: Scene, least_score: float = _SURE) -> list[Detection]:
     return sorted(distinct(sure), key=lambda it: -it.box.area)
 
 
-def _confirmed(scene: Scene) -> list[Detection]:
-    found = objects_in(scene, _POSSIBLE)
+def _agreed(scene: Scene, found: Iterable[Detection]) -> dict[str, float]:
+    """Each label's best score, but for the doubtful ones that the captioning model does not see."""
     best = {it.label: it.score for it in sorted(found, key=lambda it: it.score)}
     doubtful = [label for label, score in best.items() if score < BEYOND_DOUBT]
     questions = [presence(label, plural=plural(label) == label) for label in doubtful]
     for label, answer in zip(doubtful, log_odds_of_yes(scene, questions), strict=True):
         if answer < _LEAST_AGREEMENT:
             del best[label]
+    return best
+
+
+def _confirmed(scene: Scene) -> list[Detection]:
+    best = _agreed(scene, found := objects_in(scene, _POSSIBLE))
     return [it for it in found if it.label in best and it.score >= min(best[it.label], _SURE)]
 
 
@@ -145,20 +150,33 @@ def given_regions(
     scene: Scene, boxes: Sequence[Box], request: Request, lexicon: Lexicon
 ) -> list[Region]:
     objects = [filling(box, scene.detections) for box in boxes]
-    asked = [Asked(box, it.label if it else None) for box, it in zip(boxes, objects, strict=True)]
+    agreed = _agreed(scene, filter(None, objects))
+    asked = [
+        Asked(box, it.label if it and it.label in agreed else None)
+        for box, it in zip(boxes, objects, strict=True)
+    ]
     regions = []
-    for one, (phrase, job) in zip(asked, written(scene, asked, request, lexicon), strict=True):
-        label = one.label or next((class_of(it) or it.name for it in noun_phrases(phrase)), phrase)
+    for one, (draft, job) in zip(asked, written(scene, asked, request, lexicon), strict=True):
         # Asked of the whole picture, "the man's shirt" might be another man's.
         crop = scene.cropped(widened(one.box, _MARGIN))
-        names = [_bare(it) for it in noun_phrases(phrase)[:1]]
-        sound = (
-            _checked(crop, job, it, request, lexicon, detector=False) for it in (phrase, *names)
+        names = [_bare(it) for it in noun_phrases(draft)[:1]]
+        checked = (
+            _checked(crop, job, it, request, lexicon, detector=False) for it in (draft, *names)
         )
-        phrase = next(filter(None, sound), f"{indefinite_article(label)} {label}")
+        phrase = next(filter(None, checked), None)
+        # A small crop may not show what the whole picture does.
+        if one.label and (not phrase or _loses(draft, phrase, one.label)):
+            phrase = f"{indefinite_article(one.label)} {one.label}"
+        in_whole = (_checked(scene, job, it, request, lexicon) for it in names)
+        phrase = phrase or next(filter(None, in_whole), "an object")
+        label = one.label or next((class_of(it) or it.name for it in noun_phrases(phrase)), phrase)
         attributes = attributes_of(crop, phrase, label)
         regions.append(Region(one.box, label, 1.0, phrase, attributes, 1, "user"))
     return regions
+
+
+def _loses(draft: str, mended: str, label: str) -> bool:
+    return _is_about(draft, label) and not _is_about(mended, label)
 
 
 def fact_of(region: Region, request: Request) -> Fact:
