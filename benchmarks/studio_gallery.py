@@ -42,6 +42,14 @@ def fill(folder: Path, count: int) -> None:
             os.link(first, album / f"photo-{number:06}.jpg")
 
 
+def search(page: Page, name: str) -> float:
+    started = time.perf_counter()
+    with page.expect_response(lambda response: f"query={name}" in response.url):
+        page.get_by_role("searchbox").fill(name)
+    page.locator(".card:only-child").wait_for()
+    return time.perf_counter() - started
+
+
 def measure(page: Page, address: str) -> dict[str, float]:
     started = time.perf_counter()
     page.goto(address)
@@ -49,15 +57,13 @@ def measure(page: Page, address: str) -> dict[str, float]:
     opening = time.perf_counter() - started
     gaps = page.evaluate(_SCROLL)
     cards = page.locator(".card").count()
-    started = time.perf_counter()
-    page.get_by_role("searchbox").fill("photo-000777")
-    page.locator(".card:only-child").wait_for()
     return {
         "ms to the first thumbnail": opening * 1000,
         "ms a frame, median": statistics.median(gaps),
         "ms a frame, 95th percentile": statistics.quantiles(gaps, n=20)[-1],
         "cards in the page": cards,
-        "ms to search": (time.perf_counter() - started) * 1000,
+        "ms to the first search": search(page, "photo-000777") * 1000,
+        "ms to the next": search(page, "photo-000888") * 1000,
     }
 
 
