@@ -30,6 +30,7 @@ from tellwise.explain.grounding import checked_caption, checked_method, groundin
 from tellwise.images import ImageSource, is_covered, name_of
 from tellwise.images.ahead import opened_in_batches
 from tellwise.language.scoring import LexiconSource, open_lexicon
+from tellwise.memory import trim_heap
 from tellwise.models.protocol import Ability
 from tellwise.request import (
     BANDS,
@@ -153,6 +154,8 @@ class Captioner:
                     captions = iter(_each_or_its_error(choose, ready))
                 batch_results = [next(captions) if isinstance(it, Wish) else it for it in batch]
                 del batch, ready  # a paused stream should hold no images
+                if are_many:
+                    trim_heap()
                 yield from batch_results
 
         return results()  # apart, so that wrong choices are refused before the first image
