@@ -2,7 +2,7 @@
 
 Usage: python -m scripts.calibrate_encoder [--quick] IMAGE...
 
-The shipped ones come from 13 COCO training photos and scikit-image's page, text and logo samples.
+The full encoder's come from 13 COCO training photos and scikit-image's page, text and logo samples.
 `--quick` measures the encoder that `scripts.distil_encoder` makes.
 """
 

@@ -11,8 +11,10 @@ from tellwise import Captioner, UnmetLimitWarning
 from tellwise.arrays import log_softmax
 from tellwise.boxes import Box, holds, iou
 from tellwise.language.score import names_colour_or_material
+from tellwise.models.engine.base import default_base
 from tellwise.models.engine.context import pack, sentence_passage
 from tellwise.models.engine.controls import Controls
+from tellwise.models.engine.quick import quick_model
 from tellwise.scene import Models, Scene
 
 pytestmark = pytest.mark.real_model
@@ -29,6 +31,13 @@ def test_captions_are_about_their_photos(captioner, examples):
     cat, coffee = captioner.caption([examples / "cat.jpg", examples / "coffee.jpg"], words=11)
     assert "cat" in cat.caption and "coffee" in coffee.caption
     assert cat.met and coffee.met and cat.words == coffee.words == 11
+
+
+def test_the_quick_encoder_sees_a_smaller_tile_and_the_same_things(captioner, examples):
+    assert quick_model(default_base()).encoder.image_size == 256
+    photos = [examples / "cat.jpg", examples / "coffee.jpg"]
+    cat, coffee = captioner.caption(photos, effort="quick")
+    assert "cat" in cat.caption and "coffee" in coffee.caption
 
 
 def test_grid_turns_both_dials(captioner, examples):

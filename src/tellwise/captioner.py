@@ -105,8 +105,8 @@ class Captioner:
         sentence, with `met` false and an UnmetLimitWarning.
 
         effort: "normal" checks each claim against the image and rewrites what is doubted; one that
-        has to stay gives a DoubtfulClaimWarning. "quick" checks nothing, and "careful" adds the
-        detector, crops and the ranker.
+        has to stay gives a DoubtfulClaimWarning. "quick" checks nothing and sees less detail, and
+        "careful" adds the detector, crops and the ranker.
         candidates: how many to return (up to 50), ordered by `rank`: a ranker's name or a Taste.
         focus, ignore: a box or several, to turn the caption toward or away from.
         """

@@ -189,7 +189,9 @@ class Style(TypedDict, total=False):
     effort: Annotated[
         str | None,
         Option(
-            _effort, "NAME", "quick (no checks of what is said), normal (the default) or careful."
+            _effort,
+            "NAME",
+            "quick (no checks, and a coarser look), normal (the default) or careful.",
         ),
     ]
     context: Annotated[

@@ -1,8 +1,8 @@
 """The encoder of `--effort quick`: the same network on a smaller tile, with a distilled update.
 
 It makes as many image tokens as the full one and was trained to make the same, so every adapter
-works with it. `scripts/distil_encoder.py` trains the update. None is shipped, and without one
-quick effort uses the full encoder.
+works with it. `scripts/distil_encoder.py` trains the update. A base model without one uses its
+full encoder.
 """
 
 import hashlib
